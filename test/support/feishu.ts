@@ -1,0 +1,405 @@
+/**
+ * A loopback stand-in for Feishu's servers, and the people who chat through it.
+ *
+ *   const feishu = await Feishu.start()
+ *   await ally(feishu.connectArgs, { env: feishu.env })
+ *   feishu.webhookUrl = (await ally(["status"])).assistants[0].feishu.webhookUrl
+ *   const chat = feishu.privateChat("ou_author")
+ *   const reply = await chat.ask("/takeover")
+ */
+import { createCipheriv, createHash, randomBytes } from "node:crypto"
+import { EventEmitter, once } from "node:events"
+import * as http from "node:http"
+import type { AddressInfo } from "node:net"
+import { text as readText } from "node:stream/consumers"
+
+const limits = { textBytes: 150 * 1024, richBytes: 30 * 1024, perChatPerSecond: 5, uuidLength: 50 }
+
+/** A message that the bot sent and Feishu accepted. */
+export interface Reply {
+  readonly messageId: string
+  readonly chatId: string
+  readonly topicId: string | undefined
+  readonly replyTo: string | undefined
+  readonly type: string
+  readonly uuid: string | undefined
+  /** What a reader sees, with code blocks written as fences. */
+  readonly text: string
+  /** Whether Feishu would notify somebody of a mention. */
+  readonly mentions: boolean
+}
+
+export type Endpoint = "token" | "bot" | "send" | "get"
+
+export interface Call {
+  readonly endpoint: Endpoint
+  readonly body: any
+  readonly code: number
+}
+
+export interface Fault {
+  /** Defaults to `send`. */
+  readonly endpoint?: Endpoint
+  readonly when?: (call: { body: any; chatId: string | undefined; path: string }) => boolean
+  /** Defaults to once. */
+  readonly times?: number
+  readonly code?: number
+  readonly status?: number
+  readonly headers?: Record<string, string>
+  /** Carries the call out, then loses the response. */
+  readonly loseResponse?: boolean
+}
+
+export interface SendOptions {
+  readonly from?: string
+  readonly messageId?: string
+  readonly writtenAt?: number
+  /** Who is mentioned ahead of the text. A group message mentions the bot unless told otherwise. */
+  readonly mention?: "bot" | "colleague" | "all" | "nobody"
+  /** Fields that replace those of the event's `message`. */
+  readonly message?: Record<string, unknown>
+}
+
+export interface DeliverOptions {
+  readonly encrypt?: boolean
+  readonly sign?: boolean
+  readonly encryptKey?: string
+}
+
+interface Stored {
+  readonly chatId: string
+  readonly topicId: string | undefined
+  readonly type: string
+  readonly content: string
+}
+
+const newId = (prefix: string) => `${prefix}_${randomBytes(16).toString("hex")}`
+
+export const encrypt = (key: string, plain: string): string => {
+  const iv = randomBytes(16)
+  const cipher = createCipheriv("aes-256-cbc", createHash("sha256").update(key).digest(), iv)
+  return Buffer.concat([iv, cipher.update(plain), cipher.final()]).toString("base64")
+}
+
+export const signatureHeaders = (key: string, body: string): Record<string, string> => {
+  const timestamp = String(Math.floor(Date.now() / 1000))
+  const nonce = randomBytes(8).toString("hex")
+  return {
+    "x-lark-request-timestamp": timestamp,
+    "x-lark-request-nonce": nonce,
+    "x-lark-signature": createHash("sha256").update(`${timestamp}${nonce}${key}${body}`).digest("hex"),
+  }
+}
+
+const render = (type: string, content: any): { text: string; mentions: boolean } => {
+  if (type === "text") return { text: content.text, mentions: /<at\b/i.test(content.text) }
+  if (type !== "post") throw new Error(`Unknown message type ${type}`)
+  const rows: any[][] = (content.zh_cn ?? content.en_us).content
+  const show = (node: any) =>
+    node.tag === "code_block" ? `\`\`\`${node.language?.toLowerCase() ?? ""}\n${node.text}\n\`\`\`` : node.text
+  return {
+    text: rows.map((row) => row.map(show).join("")).join("\n"),
+    mentions: rows.flat().some((node) => node.tag === "at" || (node.tag === "md" && /<at\b/i.test(node.text))),
+  }
+}
+
+export class Feishu {
+  readonly appId = `cli_${randomBytes(8).toString("hex")}`
+  readonly appSecret = newId("secret")
+  readonly encryptKey = newId("key")
+  readonly verificationToken = newId("token")
+  readonly botId = newId("ou")
+  /** Where events go, as saved in the developer console. Set it again when a restart changes the port. */
+  webhookUrl = ""
+  readonly replies: Reply[] = []
+  readonly calls: Call[] = []
+
+  private readonly server = http.createServer((request, response) => void this.serve(request, response))
+  private readonly changes = new EventEmitter().setMaxListeners(0)
+  private readonly tokens = new Set<string>()
+  private readonly messages = new Map<string, Stored>()
+  private readonly sendTimes = new Map<string, number[]>()
+  private readonly faults = new Map<Fault, number>()
+  private clock = 0
+
+  static async start(): Promise<Feishu> {
+    const feishu = new Feishu()
+    await once(feishu.server.listen(0, "127.0.0.1"), "listening")
+    return feishu
+  }
+
+  async close(): Promise<void> {
+    this.server.closeAllConnections()
+    await once(this.server.close(), "close")
+  }
+
+  get url(): string {
+    return `http://127.0.0.1:${(this.server.address() as AddressInfo).port}`
+  }
+
+  /** The arguments of `ally` that connect an assistant to this stand-in, with English replies. */
+  get connectArgs(): string[] {
+    return ["feishu", "connect", "--app-id", this.appId, "--domain", this.url, "--webhook", "--language", "en"]
+  }
+
+  /** The secrets that `ally feishu connect` reads. */
+  get env(): Record<string, string> {
+    return {
+      FEISHU_APP_SECRET: this.appSecret,
+      FEISHU_ENCRYPT_KEY: this.encryptKey,
+      FEISHU_VERIFICATION_TOKEN: this.verificationToken,
+    }
+  }
+
+  privateChat(user: string, chatId = `oc_${user}`): Chat {
+    return new Chat(this, chatId, "p2p", user, undefined)
+  }
+
+  /** A group in which `member` writes, unless a message names another with `from`. */
+  group(chatId: string, member: string): Chat {
+    return new Chat(this, chatId, "group", member, undefined)
+  }
+
+  /** Makes calls fail. The result ends the fault early. */
+  inject(fault: Fault): () => void {
+    this.faults.set(fault, fault.times ?? 1)
+    return () => void this.faults.delete(fault)
+  }
+
+  revokeTokens(): void {
+    this.tokens.clear()
+  }
+
+  /** Withdraws a message, so that replying to it fails. */
+  recall(messageId: string): void {
+    this.messages.delete(messageId)
+  }
+
+  /** Wraps a message in an event. Each call makes a new event id, as Feishu's duplicates may. */
+  event(sender: string, message: Record<string, any>): any {
+    const { chat_id: chatId, thread_id: topicId, message_type: type, content } = message
+    this.messages.set(message.message_id, { chatId, topicId, type, content })
+    return {
+      schema: "2.0",
+      header: {
+        event_id: newId("ev"),
+        event_type: "im.message.receive_v1",
+        token: this.verificationToken,
+        app_id: this.appId,
+      },
+      event: { sender: { sender_id: { open_id: sender }, sender_type: "user" }, message },
+    }
+  }
+
+  /** Posts an event to the webhook, encrypted and signed unless told otherwise. */
+  deliver(event: unknown, options: DeliverOptions = {}): Promise<{ status: number; body: string }> {
+    const key = options.encryptKey ?? this.encryptKey
+    const plain = JSON.stringify(event)
+    const body = options.encrypt === false ? plain : JSON.stringify({ encrypt: encrypt(key, plain) })
+    return this.post(body, options.sign === false ? {} : signatureHeaders(key, body))
+  }
+
+  /** Posts raw bytes to the webhook. */
+  async post(body: string | Buffer, headers: Record<string, string> = {}): Promise<{ status: number; body: string }> {
+    const request = http.request(this.webhookUrl, {
+      method: "POST",
+      agent: false,
+      headers: { "content-type": "application/json", ...headers },
+    })
+    const [response] = await once(request.end(body), "response")
+    return { status: response.statusCode, body: await readText(response) }
+  }
+
+  /** Feishu's clock, which never gives two messages the same millisecond here. */
+  now(): number {
+    return (this.clock = Math.max(this.clock + 1, Date.now()))
+  }
+
+  /** Resolves with the first truthy result of `check`, which runs after every API call. */
+  async until<A>(check: () => A | undefined | false, describe = () => "a call", timeout = 20_000): Promise<A> {
+    const signal = AbortSignal.timeout(timeout)
+    for (;;) {
+      const found = check()
+      if (found) return found
+      await once(this.changes, "call", { signal }).catch(() => {
+        throw new Error(`Feishu waited in vain for ${describe()}`)
+      })
+    }
+  }
+
+  private async serve(request: http.IncomingMessage, response: http.ServerResponse): Promise<void> {
+    const raw = await readText(request).catch(() => undefined)
+    if (raw === undefined) return
+    const path = new URL(request.url!, "http://feishu").pathname.replace("/open-apis/", "")
+    const route = `${request.method} ${path}`
+    const endpoint = endpointOf(route)
+    if (endpoint === undefined) return void response.writeHead(404).end("404 page not found")
+
+    const body = raw === "" ? undefined : JSON.parse(raw)
+    const targetId = /^im\/v1\/messages\/([^/]+)/.exec(path)?.[1]
+    const chatId = body?.receive_id ?? this.messages.get(targetId ?? "")?.chatId
+    const fault = this.takeFault(endpoint, { body, chatId, path })
+    const result: any =
+      fault && !fault.loseResponse
+        ? { code: fault.code ?? -1, msg: "injected fault" }
+        : this.answer(endpoint, request.headers.authorization, targetId, body, Buffer.byteLength(raw))
+
+    this.calls.push({ endpoint, body, code: result.code })
+    if (fault?.loseResponse) response.destroy()
+    else {
+      const headers = { "content-type": "application/json", ...fault?.headers }
+      const status = fault?.status ?? (result.code === 0 || endpoint === "token" ? 200 : 400)
+      response.writeHead(status, headers).end(JSON.stringify(result))
+    }
+    this.changes.emit("call")
+  }
+
+  private takeFault(endpoint: Endpoint, call: Parameters<NonNullable<Fault["when"]>>[0]): Fault | undefined {
+    for (const [fault, left] of this.faults) {
+      if (left === 0 || (fault.endpoint ?? "send") !== endpoint || fault.when?.(call) === false) continue
+      this.faults.set(fault, left - 1)
+      return fault
+    }
+  }
+
+  private answer(endpoint: Endpoint, auth: string | undefined, targetId: string | undefined, body: any, bytes: number) {
+    if (endpoint === "token") {
+      if (body.app_id !== this.appId) return { code: 10003, msg: "invalid param" }
+      if (body.app_secret !== this.appSecret) return { code: 10014, msg: "app secret invalid" }
+      const token = newId("t")
+      this.tokens.add(`Bearer ${token}`)
+      return { code: 0, msg: "ok", tenant_access_token: token, expire: 7200 }
+    }
+    if (!this.tokens.has(auth ?? "")) return { code: 99991663, msg: "Invalid access token for authorization" }
+    if (endpoint === "bot") return { code: 0, msg: "ok", bot: { open_id: this.botId, app_name: "Ally" } }
+
+    const target = this.messages.get(targetId ?? "")
+    if (targetId !== undefined && target === undefined) return { code: 230011, msg: "The message was withdrawn" }
+    if (endpoint === "send") return this.accept(targetId, target, body, bytes)
+    const { chatId, topicId, type, content } = target!
+    const item = { message_id: targetId, chat_id: chatId, thread_id: topicId, msg_type: type, body: { content } }
+    return { code: 0, msg: "success", data: { items: [item] } }
+  }
+
+  private accept(replyTo: string | undefined, target: Stored | undefined, body: any, bytes: number) {
+    const { uuid, msg_type: type, content } = body
+    const chatId = target?.chatId ?? body.receive_id
+    if (uuid?.length > limits.uuidLength) return { code: 99992402, msg: "field validation failed" }
+    if (bytes > (type === "text" ? limits.textBytes : limits.richBytes)) return { code: 230025, msg: "too long" }
+
+    const recent = (this.sendTimes.get(chatId) ?? []).filter((time) => time > Date.now() - 1000)
+    if (recent.length >= limits.perChatPerSecond) return { code: 230020, msg: "frequency limit" }
+    this.sendTimes.set(chatId, [...recent, Date.now()])
+
+    const earlier = uuid && this.replies.find((reply) => reply.uuid === uuid)
+    if (earlier) return { code: 0, msg: "success", data: { message_id: earlier.messageId } }
+
+    let shown
+    try {
+      shown = render(type, JSON.parse(content))
+    } catch {
+      return { code: 230001, msg: "invalid message content" }
+    }
+    if (shown.text === "") return { code: 230001, msg: "empty message content" }
+    const messageId = newId("om")
+    const topicId = target?.topicId ?? (body.reply_in_thread ? newId("omt") : undefined)
+    this.messages.set(messageId, { chatId, topicId, type, content })
+    this.replies.push({ messageId, chatId, topicId, replyTo, type, uuid, ...shown })
+    return { code: 0, msg: "success", data: { message_id: messageId } }
+  }
+}
+
+const endpointOf = (route: string): Endpoint | undefined => {
+  if (route === "POST auth/v3/tenant_access_token/internal") return "token"
+  if (route === "GET bot/v3/info") return "bot"
+  if (/^POST im\/v1\/messages(\/[^/]+\/reply)?$/.test(route)) return "send"
+  if (/^GET im\/v1\/messages\/[^/]+$/.test(route)) return "get"
+}
+
+/** One private chat, group or topic, as a person in it sees it. */
+export class Chat {
+  private readonly feishu: Feishu
+  readonly chatId: string
+  private readonly type: string
+  readonly user: string
+  readonly topicId: string | undefined
+  private readonly seen = new Set<Reply>()
+
+  constructor(feishu: Feishu, chatId: string, type: string, user: string, topicId: string | undefined) {
+    this.feishu = feishu
+    this.chatId = chatId
+    this.type = type
+    this.user = user
+    this.topicId = topicId
+  }
+
+  /** This chat's name in a thread's `owner` and `boundTo`. */
+  get surface(): string {
+    return ["feishu", this.chatId, this.topicId].filter(Boolean).join(":")
+  }
+
+  get replies(): Reply[] {
+    return this.feishu.replies.filter((reply) => reply.chatId === this.chatId && reply.topicId === this.topicId)
+  }
+
+  topic(topicId: string): Chat {
+    return new Chat(this.feishu, this.chatId, this.type, this.user, topicId)
+  }
+
+  /** The event for a text message, not yet delivered. */
+  compose(text: string, options: SendOptions = {}): any {
+    const mention = options.mention ?? (this.type === "p2p" ? "nobody" : "bot")
+    const mentions = {
+      bot: [{ key: "@_user_1", id: { open_id: this.feishu.botId }, name: "Ally" }],
+      colleague: [{ key: "@_user_1", id: { open_id: "ou_colleague" }, name: "Colleague" }],
+      all: undefined,
+      nobody: undefined,
+    }[mention]
+    const prefix = mention === "all" ? "@_all " : mentions ? "@_user_1 " : ""
+    return this.feishu.event(options.from ?? this.user, {
+      message_id: options.messageId ?? newId("om"),
+      chat_id: this.chatId,
+      chat_type: this.type,
+      thread_id: this.topicId,
+      message_type: "text",
+      content: JSON.stringify({ text: prefix + text }),
+      create_time: String(options.writtenAt ?? this.feishu.now()),
+      mentions,
+      ...options.message,
+    })
+  }
+
+  /** Delivers a message and resolves with its id once the webhook has acknowledged it. */
+  async send(text: string, options: SendOptions = {}): Promise<string> {
+    const event = this.compose(text, options)
+    const { status, body } = await this.feishu.deliver(event)
+    if (status !== 200) throw new Error(`The webhook answered ${status}: ${body}`)
+    return event.event.message.message_id
+  }
+
+  /** The earliest reply that matches and that no earlier `next` or `ask` returned. */
+  next(pattern: string | RegExp = "", timeout?: number): Promise<Reply> {
+    return this.take((reply) => matches(reply, pattern), `a reply with ${pattern}`, timeout)
+  }
+
+  /** Sends a message and resolves with the text of the first later reply, or the first that matches `expect`. */
+  async ask(text: string, options: SendOptions & { readonly expect?: string | RegExp } = {}): Promise<string> {
+    const earlier = new Set(this.replies)
+    await this.send(text, options)
+    const fits = (reply: Reply) => !earlier.has(reply) && matches(reply, options.expect ?? "")
+    return (await this.take(fits, `an answer to ${text}`)).text
+  }
+
+  private take(fits: (reply: Reply) => boolean, wanted: string, timeout?: number): Promise<Reply> {
+    const check = () => {
+      const reply = this.replies.find((candidate) => !this.seen.has(candidate) && fits(candidate))
+      if (reply) this.seen.add(reply)
+      return reply
+    }
+    const describe = () => `${wanted}; the chat has ${JSON.stringify(this.replies.map((r) => r.text.slice(0, 200)))}`
+    return this.feishu.until(check, describe, timeout)
+  }
+}
+
+const matches = (reply: Reply, pattern: string | RegExp) =>
+  typeof pattern === "string" ? reply.text.includes(pattern) : pattern.test(reply.text)
