@@ -1,0 +1,46 @@
+/**
+ * `dist/ally.cjs`: runs the bundle with V8's code cache, because compiling it would otherwise take a third of a short
+ * command's time. This runs before Effect is loaded, so it is plain Node.
+ */
+import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs"
+import { join } from "node:path"
+import { Script } from "node:vm"
+
+const bundle = join(__dirname, "bundle.cjs")
+const source = readFileSync(bundle, "utf8")
+
+// V8 checks only the source's length, so the cache is named after the hash that the build wrote on the first line.
+const hash = source.slice("// ".length, source.indexOf(" ", "// ".length))
+const cacheName = `${hash}-${process.version}-${process.arch}.cache`
+const allyHome = process.env["ALLY_HOME"] || join(process.env["HOME"] ?? __dirname, ".ally")
+// The second folder serves a read-only install that is run by another Node than the one that built it.
+const cacheFolders = [__dirname, join(allyHome, "cache")]
+
+/** Tries each folder in turn. The cache only saves time, so a folder that cannot be used is no error. */
+const inCacheFolder = <A>(use: (folder: string) => A): A | undefined => {
+  for (const folder of cacheFolders) {
+    try {
+      return use(folder)
+    } catch {
+      continue
+    }
+  }
+  return undefined
+}
+
+const cachedData = inCacheFolder((folder) => readFileSync(join(folder, cacheName)))
+const script = new Script(source, { filename: bundle, ...(cachedData && { cachedData }) })
+
+const saveCache = (folder: string): void => {
+  const draft = join(folder, `${cacheName}.${process.pid}`)
+  mkdirSync(folder, { recursive: true, mode: 0o700 })
+  writeFileSync(draft, script.createCachedData(), { mode: folder === __dirname ? 0o644 : 0o600 })
+  renameSync(draft, join(folder, cacheName))
+}
+
+// A cache holds only the functions that have run, and a listing runs those that nearly every command needs.
+if (script.cachedDataRejected !== false && process.argv[2] === "threads" && !process.argv.includes("--help")) {
+  process.once("exit", (code) => code === 0 && inCacheFolder(saveCache))
+}
+
+script.runInThisContext()(require, __filename, __dirname)
