@@ -25,7 +25,7 @@ export class SecretRequired extends Schema.TaggedError<SecretRequired>()("Secret
 /** Whether a person is there to answer. */
 export const canAsk: Effect.Effect<boolean> = Effect.sync(() => Boolean(process.stdin.isTTY && process.stderr.isTTY))
 
-const ask = <A>(prompt: Prompt.Prompt<A>): Effect.Effect<A, Declined, Terminal.Terminal> =>
+const ask = <A>(prompt: Prompt.Prompt<A>): Effect.Effect<A, Declined, Prompt.Prompt.Environment> =>
   Prompt.run(prompt).pipe(
     Effect.updateService(Terminal.Terminal, (terminal) => ({
       ...terminal,
@@ -35,22 +35,20 @@ const ask = <A>(prompt: Prompt.Prompt<A>): Effect.Effect<A, Declined, Terminal.T
   )
 
 /** Shows `plan`, in whole sentences, and succeeds only if the user agrees to it or passed `--yes`. */
-export const consent: (plan: string) => Effect.Effect<void, ConsentRequired | Declined, Terminal.Terminal> = Effect.fn(
-  "consent",
-)(function* (plan) {
-  const { yes } = yield* CommonFlags
-  if (!yes && !(yield* canAsk)) return yield* new ConsentRequired({ plan })
-  yield* note(plan)
-  if (!yes && !(yield* ask(Prompt.confirm({ message: "Go ahead?" })))) return yield* new Declined()
-})
+export const consent: (plan: string) => Effect.Effect<void, ConsentRequired | Declined, Prompt.Prompt.Environment> =
+  Effect.fn("consent")(function* (plan) {
+    const { yes } = yield* CommonFlags
+    if (!yes && !(yield* canAsk)) return yield* new ConsentRequired({ plan })
+    yield* note(plan)
+    if (!yes && !(yield* ask(Prompt.confirm({ message: "Go ahead?" })))) return yield* new Declined()
+  })
 
 /** Asks for one line that is no secret. None without a terminal, or if the answer is empty. */
-export const askLine: (label: string) => Effect.Effect<Option.Option<string>, Declined, Terminal.Terminal> = Effect.fn(
-  "askLine",
-)(function* (label) {
-  const answer = (yield* canAsk) ? yield* ask(Prompt.text({ message: oneLine(label) })) : ""
-  return Option.liftPredicate(answer.trim(), (text) => text !== "")
-})
+export const askLine: (label: string) => Effect.Effect<Option.Option<string>, Declined, Prompt.Prompt.Environment> =
+  Effect.fn("askLine")(function* (label) {
+    const answer = (yield* canAsk) ? yield* ask(Prompt.text({ message: oneLine(label) })) : ""
+    return Option.liftPredicate(answer.trim(), (text) => text !== "")
+  })
 
 /** The next line of piped input, or "" at its end. What follows it is left for the next secret. */
 const readPipedLine = Effect.async<string>((resume) => {
@@ -78,7 +76,7 @@ export interface Secret {
 /** Takes a secret from the environment, else from a hidden prompt, else from the next line of stdin. */
 export const optionalSecret: (
   secret: Secret,
-) => Effect.Effect<Option.Option<Redacted.Redacted>, Declined, Terminal.Terminal> = Effect.fn("optionalSecret")(
+) => Effect.Effect<Option.Option<Redacted.Redacted>, Declined, Prompt.Prompt.Environment> = Effect.fn("optionalSecret")(
   function* ({ label, variable }) {
     const given = yield* Config.string(variable).pipe(
       Effect.orElse(() =>
@@ -95,7 +93,7 @@ export const optionalSecret: (
 /** As `optionalSecret`, but an empty answer fails. */
 export const secret = (
   wanted: Secret,
-): Effect.Effect<Redacted.Redacted, SecretRequired | Declined, Terminal.Terminal> =>
+): Effect.Effect<Redacted.Redacted, SecretRequired | Declined, Prompt.Prompt.Environment> =>
   Effect.flatMap(
     optionalSecret(wanted),
     Option.match({ onNone: () => new SecretRequired(wanted), onSome: Effect.succeed }),
