@@ -1,0 +1,87 @@
+import * as SqlClient from "@effect/sql/SqlClient"
+import type { SqlError } from "@effect/sql/SqlError"
+import * as Clock from "effect/Clock"
+import * as Context from "effect/Context"
+import * as Duration from "effect/Duration"
+import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+import * as Redacted from "effect/Redacted"
+import * as Schema from "effect/Schema"
+import { randomInt } from "node:crypto"
+import type { AssistantName } from "../domain/ids.ts"
+import { foldTyped } from "../domain/text.ts"
+import { firstRowOf, rowsOf } from "../sql/rows.ts"
+import { sameSecret } from "./verification.ts"
+
+export const codeLife: Duration.Duration = Duration.minutes(10)
+export const maxGuesses = 5
+
+/** `closed`: no code is on offer, so the sender is owed no answer. */
+export type Redemption = "paired" | "refused" | "closed"
+
+/** Who may talk to an assistant's bot, and so run code on this machine. Nobody may at first. */
+export class Access extends Context.Tag("ally/feishu/Access")<
+  Access,
+  {
+    /** The open ids of all who may. */
+    readonly people: (assistant: AssistantName) => Effect.Effect<ReadonlyArray<string>, SqlError>
+    readonly allow: (assistant: AssistantName, openId: string) => Effect.Effect<void, SqlError>
+    readonly deny: (assistant: AssistantName, openId: string) => Effect.Effect<void, SqlError>
+    /** Makes a one-time code, and voids any earlier one. */
+    readonly offerCode: (
+      assistant: AssistantName,
+    ) => Effect.Effect<{ readonly code: Redacted.Redacted; readonly expiresAt: number }, SqlError>
+    /** Allows `openId` if it typed the code in time. Anything else uses up one of the code's few guesses. */
+    readonly redeem: (assistant: AssistantName, openId: string, typed: string) => Effect.Effect<Redemption, SqlError>
+  }
+>() {}
+
+// Forty bits with no look-alikes, from the system's generator: Effect's Random is predictable by design.
+const alphabet = "abcdefghjkmnpqrstuvwxyz23456789"
+const randomCode = Effect.sync(() => Array.from({ length: 8 }, () => alphabet[randomInt(alphabet.length)]).join(""))
+
+const personRows = rowsOf(Schema.Struct({ openId: Schema.String }))
+const offerRow = firstRowOf(Schema.Struct({ code: Schema.String, expiresAt: Schema.Number }))
+
+export const make: Effect.Effect<Access["Type"], never, SqlClient.SqlClient> = Effect.gen(function* () {
+  const sql = yield* SqlClient.SqlClient
+
+  const allow = Effect.fn("Access.allow")(function* (assistant: AssistantName, openId: string) {
+    yield* sql`INSERT OR IGNORE INTO feishu_people (assistant, open_id) VALUES (${assistant}, ${openId})`
+  })
+
+  return Access.of({
+    allow,
+
+    people: Effect.fn("Access.people")(function* (assistant) {
+      const rows = yield* personRows(sql`SELECT open_id AS openId FROM feishu_people WHERE assistant = ${assistant}`)
+      return rows.map(({ openId }) => openId)
+    }),
+
+    deny: Effect.fn("Access.deny")(function* (assistant, openId) {
+      yield* sql`DELETE FROM feishu_people WHERE assistant = ${assistant} AND open_id = ${openId}`
+    }),
+
+    offerCode: Effect.fn("Access.offerCode")(function* (assistant) {
+      const code = yield* randomCode
+      const expiresAt = (yield* Clock.currentTimeMillis) + Duration.toMillis(codeLife)
+      const offer = { assistant, code, expires_at: expiresAt, guesses_left: maxGuesses }
+      yield* sql`REPLACE INTO feishu_pairings ${sql.insert(offer)}`
+      return { code: Redacted.make(code), expiresAt }
+    }),
+
+    redeem: Effect.fn("Access.redeem")(function* (assistant, openId, typed) {
+      const offer = yield* offerRow(sql`
+        UPDATE feishu_pairings SET guesses_left = guesses_left - 1 WHERE assistant = ${assistant} AND guesses_left > 0
+        RETURNING code, expires_at AS expiresAt`)
+      if (offer === undefined) return "closed"
+      const right = sameSecret(foldTyped(typed).replace(/[\s`\p{P}]/gu, ""), offer.code)
+      if (!right || (yield* Clock.currentTimeMillis) > offer.expiresAt) return "refused"
+      yield* sql`DELETE FROM feishu_pairings WHERE assistant = ${assistant}`
+      yield* allow(assistant, openId)
+      return "paired"
+    }, sql.withTransaction),
+  })
+})
+
+export const layer: Layer.Layer<Access, never, SqlClient.SqlClient> = Layer.effect(Access, make)

@@ -1,0 +1,148 @@
+import * as SqlClient from "@effect/sql/SqlClient"
+import type { SqlError } from "@effect/sql/SqlError"
+import * as Context from "effect/Context"
+import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+import * as Redacted from "effect/Redacted"
+import * as Schema from "effect/Schema"
+import { AssistantName } from "../domain/ids.ts"
+import { firstRowOf, Flag, rowsOf } from "../sql/rows.ts"
+import { Language } from "./settings.ts"
+
+const Secret = Schema.Redacted(Schema.String)
+
+/** The Feishu app that an assistant answers through. */
+export const Connection = Schema.Struct({
+  assistant: AssistantName,
+  origin: Schema.String,
+  appId: Schema.String,
+  appSecret: Secret,
+  encryptKey: Secret,
+  verificationToken: Secret,
+  botId: Schema.String,
+  language: Language,
+  lastError: Schema.NullOr(Schema.String),
+})
+export type Connection = typeof Connection.Type
+
+const Listener = Schema.Struct({ port: Schema.Number, listening: Flag, error: Schema.NullOr(Schema.String) })
+export type Listener = typeof Listener.Type
+
+export interface FeishuStatus {
+  /** `failed` means that events cannot arrive. Trouble in sending leaves the state alone and shows in `error`. */
+  readonly state: "disconnected" | "stopped" | "starting" | "listening" | "failed"
+  readonly webhookUrl: string | null
+  /** What is wrong and what to do about it, until a later attempt succeeds. */
+  readonly error: string | null
+  readonly queuedReplies: number
+}
+
+export class FeishuNotConnected extends Schema.TaggedError<FeishuNotConnected>()("FeishuNotConnected", {
+  assistant: AssistantName,
+}) {
+  override get message(): string {
+    return `${this.assistant} is not connected to Feishu. Run \`ally feishu connect --assistant ${this.assistant}\`.`
+  }
+}
+
+export class FeishuAppInUse extends Schema.TaggedError<FeishuAppInUse>()("FeishuAppInUse", {
+  assistant: AssistantName,
+}) {
+  override get message(): string {
+    return `This app already serves ${this.assistant}. Use another app, or run \`ally feishu disconnect --assistant ${this.assistant}\`.`
+  }
+}
+
+/** Each assistant's Feishu app, and how it is doing. Needs only the database, so the CLI and the host both use it. */
+export class Connections extends Context.Tag("ally/feishu/Connections")<
+  Connections,
+  {
+    readonly all: Effect.Effect<ReadonlyArray<Connection>, SqlError>
+    readonly get: (assistant: AssistantName) => Effect.Effect<Connection, FeishuNotConnected | SqlError>
+    /** New secrets for the same app keep its people and queues. Another app starts afresh, as open ids are per app. */
+    readonly save: (connection: Omit<Connection, "lastError">) => Effect.Effect<void, FeishuAppInUse | SqlError>
+    /** Forgets the app, its secrets, its people and its queues. */
+    readonly remove: (assistant: AssistantName) => Effect.Effect<void, SqlError>
+    /** Sets or clears the error that `status` shows. */
+    readonly reportError: (assistant: AssistantName, error: string | null) => Effect.Effect<void, SqlError>
+    /** The webhook's listener, as the host last reported it. */
+    readonly listener: Effect.Effect<Listener, SqlError>
+    readonly reportListener: (listener: Listener) => Effect.Effect<void, SqlError>
+    /** A killed host leaves its last report behind, so the caller says whether one is running. */
+    readonly status: (assistant: AssistantName, hostRunning: boolean) => Effect.Effect<FeishuStatus, SqlError>
+  }
+>() {}
+
+const neverListened: Listener = { port: 7391, listening: false, error: null }
+
+const connectionRows = rowsOf(Connection)
+const listenerRow = firstRowOf(Listener)
+const healthRow = firstRowOf(Schema.Struct({ error: Schema.NullOr(Schema.String), queuedReplies: Schema.Number }))
+
+export const make: Effect.Effect<Connections["Type"], never, SqlClient.SqlClient> = Effect.gen(function* () {
+  const sql = yield* SqlClient.SqlClient
+
+  const all = connectionRows(sql`
+    SELECT assistant, origin, app_id AS appId, app_secret AS appSecret, encrypt_key AS encryptKey,
+      verification_token AS verificationToken, bot_id AS botId, language, last_error AS lastError
+    FROM feishu_apps ORDER BY assistant`)
+
+  const listener = Effect.map(
+    listenerRow(sql`SELECT port, listening, error FROM feishu_webhook`),
+    (row) => row ?? neverListened,
+  )
+
+  return Connections.of({
+    all,
+    listener,
+
+    get: Effect.fn("Connections.get")(function* (assistant) {
+      return (yield* all).find((each) => each.assistant === assistant) ?? (yield* new FeishuNotConnected({ assistant }))
+    }),
+
+    save: Effect.fn("Connections.save")(function* ({ assistant, appId, ...app }) {
+      const rival = (yield* all).find((each) => each.appId === appId && each.assistant !== assistant)
+      if (rival !== undefined) return yield* new FeishuAppInUse({ assistant: rival.assistant })
+      const columns = {
+        origin: app.origin,
+        app_secret: Redacted.value(app.appSecret),
+        encrypt_key: Redacted.value(app.encryptKey),
+        verification_token: Redacted.value(app.verificationToken),
+        bot_id: app.botId,
+        language: app.language,
+        last_error: null,
+      }
+      yield* sql`DELETE FROM feishu_apps WHERE assistant = ${assistant} AND app_id <> ${appId}`
+      yield* sql`
+        INSERT INTO feishu_apps ${sql.insert({ assistant, app_id: appId, ...columns })}
+        ON CONFLICT (assistant) DO UPDATE SET ${sql.update(columns)}`
+    }, sql.withTransaction),
+
+    remove: Effect.fn("Connections.remove")(function* (assistant) {
+      yield* sql`DELETE FROM feishu_apps WHERE assistant = ${assistant}`
+    }),
+
+    reportError: Effect.fn("Connections.reportError")(function* (assistant, error) {
+      yield* sql`UPDATE feishu_apps SET last_error = ${error} WHERE assistant = ${assistant} AND last_error IS NOT ${error}`
+    }),
+
+    reportListener: Effect.fn("Connections.reportListener")(function* ({ port, listening, error }) {
+      yield* sql`REPLACE INTO feishu_webhook ${sql.insert({ id: 1, port, listening: Number(listening), error })}`
+    }),
+
+    status: Effect.fn("Connections.status")(function* (assistant, hostRunning) {
+      const health = yield* healthRow(sql`
+        SELECT last_error AS error, (SELECT count(*) FROM feishu_replies WHERE assistant = ${assistant}) AS queuedReplies
+        FROM feishu_apps WHERE assistant = ${assistant}`)
+      if (health === undefined) return { state: "disconnected", webhookUrl: null, error: null, queuedReplies: 0 }
+
+      const { port, listening, error } = yield* listener
+      const webhookUrl = `http://127.0.0.1:${port}/feishu/${encodeURIComponent(assistant)}`
+      if (!hostRunning) return { state: "stopped", webhookUrl, ...health }
+      if (error !== null) return { state: "failed", webhookUrl, ...health, error }
+      return { state: listening ? "listening" : "starting", webhookUrl, ...health }
+    }),
+  })
+})
+
+export const layer: Layer.Layer<Connections, never, SqlClient.SqlClient> = Layer.effect(Connections, make)

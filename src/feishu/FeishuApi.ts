@@ -1,0 +1,156 @@
+import * as FetchHttpClient from "@effect/platform/FetchHttpClient"
+import * as HttpClient from "@effect/platform/HttpClient"
+import * as HttpClientRequest from "@effect/platform/HttpClientRequest"
+import * as Clock from "effect/Clock"
+import * as Context from "effect/Context"
+import * as Data from "effect/Data"
+import * as Duration from "effect/Duration"
+import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+import * as MutableHashMap from "effect/MutableHashMap"
+import * as Option from "effect/Option"
+import * as Redacted from "effect/Redacted"
+import * as Schema from "effect/Schema"
+import * as SynchronizedRef from "effect/SynchronizedRef"
+import { FeishuError, noAnswer, refusal } from "./FeishuError.ts"
+import { AbsentOrId } from "./message.ts"
+
+export interface Credentials {
+  /** Such as `https://open.feishu.cn`. */
+  readonly origin: string
+  readonly appId: string
+  readonly appSecret: Redacted.Redacted
+}
+
+export interface OutgoingPost {
+  readonly chatId: string
+  /** A message in the topic to post in. Feishu reaches a topic only by a reply. */
+  readonly topicAnchor: string | undefined
+  /** Feishu shows one message for each uuid, however often it is sent within an hour. */
+  readonly uuid: string
+  readonly content: string
+}
+
+/** Feishu's REST API. Each method makes one attempt, renewing the access token if it must. */
+export class FeishuApi extends Context.Tag("ally/FeishuApi")<
+  FeishuApi,
+  {
+    /** The bot's own open id. Succeeds only if the credentials are right and the app has a bot. */
+    readonly botId: (app: Credentials) => Effect.Effect<string, FeishuError>
+    /** Posts to a chat or topic. */
+    readonly send: (app: Credentials, post: OutgoingPost) => Effect.Effect<void, FeishuError>
+    /** The topic that a message is in. */
+    readonly topicOf: (app: Credentials, messageId: string) => Effect.Effect<string | undefined, FeishuError>
+  }
+>() {}
+
+const timeout = Duration.seconds(10)
+const renewalMargin = Duration.minutes(5)
+
+const Outcome = Schema.Struct({ code: Schema.Number, msg: Schema.optional(Schema.String) })
+const TokenGrant = Schema.Struct({ tenant_access_token: Schema.Redacted(Schema.String), expire: Schema.Number })
+const BotInfo = Schema.Struct({ bot: Schema.Struct({ open_id: Schema.NonEmptyString }) })
+const FoundMessages = Schema.Struct({
+  data: Schema.Struct({ items: Schema.Array(Schema.Struct({ thread_id: AbsentOrId })) }),
+})
+const parseSeconds = Schema.decodeUnknownOption(Schema.NumberFromString.pipe(Schema.between(0, 3600)))
+
+interface Token {
+  readonly value: Redacted.Redacted
+  readonly renewAt: number
+}
+type TokenSlot = SynchronizedRef.SynchronizedRef<Option.Option<Token>>
+
+export const make: Effect.Effect<FeishuApi["Type"], never, HttpClient.HttpClient> = Effect.gen(function* () {
+  const client = HttpClient.withTracerPropagation(yield* HttpClient.HttpClient, false)
+  const slots = MutableHashMap.empty<Credentials, TokenSlot>()
+
+  // Causes are dropped on purpose: they hold the request, and with it the secret or someone's text.
+  const call = <A, I>(
+    { origin }: Credentials,
+    request: HttpClientRequest.HttpClientRequest,
+    result: Schema.Schema<A, I>,
+  ): Effect.Effect<A, FeishuError> =>
+    Effect.gen(function* () {
+      const response = yield* client.execute(HttpClientRequest.prependUrl(request, `${origin}/open-apis`))
+      const body = yield* Effect.orElseSucceed(response.json, () => undefined)
+      const outcome = Option.getOrUndefined(Schema.decodeUnknownOption(Outcome)(body))
+      if (outcome?.code === 0) return yield* Schema.decodeUnknown(result)(body)
+      const retryAfterSeconds = Option.getOrUndefined(parseSeconds(response.headers["x-ogw-ratelimit-reset"]))
+      return yield* refusal({ origin, status: response.status, ...outcome, retryAfterSeconds })
+    }).pipe(
+      Effect.timeout(timeout),
+      Effect.mapError((error) => (error instanceof FeishuError ? error : noAnswer(origin))),
+    )
+
+  const fetchToken = Effect.fn("FeishuApi.fetchToken")(function* (app: Credentials) {
+    const request = HttpClientRequest.post("/auth/v3/tenant_access_token/internal").pipe(
+      HttpClientRequest.bodyUnsafeJson({ app_id: app.appId, app_secret: Redacted.value(app.appSecret) }),
+    )
+    const grant = yield* call(app, request, TokenGrant)
+    const life = Duration.subtract(Duration.seconds(grant.expire), renewalMargin)
+    return { value: grant.tenant_access_token, renewAt: (yield* Clock.currentTimeMillis) + Duration.toMillis(life) }
+  })
+
+  const slotOf = ({ origin, appId, appSecret }: Credentials): TokenSlot => {
+    const key = Data.struct({ origin, appId, appSecret })
+    const slot = Option.getOrElse(MutableHashMap.get(slots, key), () =>
+      SynchronizedRef.unsafeMake(Option.none<Token>()),
+    )
+    MutableHashMap.set(slots, key, slot)
+    return slot
+  }
+
+  /** Naming the `rejected` token lets chats that fail together share one renewal. */
+  const token = (app: Credentials, rejected?: Token): Effect.Effect<Token, FeishuError> =>
+    SynchronizedRef.modifyEffect(slotOf(app), (held) =>
+      Effect.gen(function* () {
+        const now = yield* Clock.currentTimeMillis
+        const usable = Option.filter(held, (each) => each !== rejected && now < each.renewAt)
+        const current = Option.isSome(usable) ? usable.value : yield* fetchToken(app)
+        return [current, Option.some(current)] as const
+      }),
+    )
+
+  const authorized = <A, I>(
+    app: Credentials,
+    request: HttpClientRequest.HttpClientRequest,
+    result: Schema.Schema<A, I>,
+  ): Effect.Effect<A, FeishuError> => {
+    const attempt = ({ value }: Token) => call(app, HttpClientRequest.bearerToken(request, value), result)
+    return Effect.flatMap(token(app), (first) =>
+      Effect.catchIf(
+        attempt(first),
+        (error) => error.reason === "TokenRejected",
+        () => Effect.flatMap(token(app, first), attempt),
+      ),
+    )
+  }
+
+  return FeishuApi.of({
+    botId: Effect.fn("FeishuApi.botId")(function* (app) {
+      const { bot } = yield* authorized(app, HttpClientRequest.get("/bot/v3/info"), BotInfo)
+      return bot.open_id
+    }),
+
+    send: Effect.fn("FeishuApi.send")(function* (app, { chatId, topicAnchor, uuid, content }) {
+      const post = { msg_type: "post", content, uuid }
+      const request =
+        topicAnchor === undefined
+          ? HttpClientRequest.post("/im/v1/messages", { urlParams: { receive_id_type: "chat_id" } }).pipe(
+              HttpClientRequest.bodyUnsafeJson({ ...post, receive_id: chatId }),
+            )
+          : HttpClientRequest.post(`/im/v1/messages/${topicAnchor}/reply`).pipe(
+              HttpClientRequest.bodyUnsafeJson({ ...post, reply_in_thread: true }),
+            )
+      yield* authorized(app, request, Schema.Unknown)
+    }),
+
+    topicOf: Effect.fn("FeishuApi.topicOf")(function* (app, messageId) {
+      const { data } = yield* authorized(app, HttpClientRequest.get(`/im/v1/messages/${messageId}`), FoundMessages)
+      return data.items[0]?.thread_id || undefined
+    }),
+  })
+})
+
+export const layer: Layer.Layer<FeishuApi> = Layer.effect(FeishuApi, make).pipe(Layer.provide(FetchHttpClient.layer))

@@ -1,0 +1,59 @@
+import { type Migration, statements } from "../migrate.ts"
+
+/** The Feishu surface's tables. All that belongs to a connection goes when its app or its assistant does. */
+export const feishu: Migration = statements(
+  `CREATE TABLE feishu_apps (
+    assistant TEXT PRIMARY KEY REFERENCES assistants (name) ON DELETE CASCADE,
+    app_id TEXT NOT NULL UNIQUE,
+    origin TEXT NOT NULL,
+    app_secret TEXT NOT NULL,
+    encrypt_key TEXT NOT NULL,
+    verification_token TEXT NOT NULL,
+    bot_id TEXT NOT NULL,
+    language TEXT NOT NULL,
+    last_error TEXT
+  ) STRICT`,
+  `CREATE TABLE feishu_people (
+    assistant TEXT NOT NULL REFERENCES feishu_apps (assistant) ON DELETE CASCADE,
+    open_id TEXT NOT NULL,
+    PRIMARY KEY (assistant, open_id)
+  ) STRICT`,
+  `CREATE TABLE feishu_pairings (
+    assistant TEXT PRIMARY KEY REFERENCES feishu_apps (assistant) ON DELETE CASCADE,
+    code TEXT NOT NULL,
+    expires_at INTEGER NOT NULL,
+    guesses_left INTEGER NOT NULL
+  ) STRICT`,
+  `CREATE TABLE feishu_chats (
+    assistant TEXT NOT NULL REFERENCES feishu_apps (assistant) ON DELETE CASCADE,
+    surface TEXT NOT NULL,
+    last_message_id TEXT NOT NULL,
+    rebound_at INTEGER,
+    PRIMARY KEY (assistant, surface)
+  ) STRICT`,
+  // A settled row keeps its id, to recognise duplicates, and loses its message.
+  `CREATE TABLE feishu_inbox (
+    id INTEGER PRIMARY KEY,
+    assistant TEXT NOT NULL REFERENCES feishu_apps (assistant) ON DELETE CASCADE,
+    message_id TEXT NOT NULL,
+    received_at INTEGER NOT NULL,
+    state TEXT NOT NULL CHECK (state IN ('waiting', 'started', 'settled')),
+    message TEXT,
+    UNIQUE (assistant, message_id)
+  ) STRICT`,
+  `CREATE TABLE feishu_replies (
+    id INTEGER PRIMARY KEY,
+    assistant TEXT NOT NULL REFERENCES feishu_apps (assistant) ON DELETE CASCADE,
+    chat_id TEXT NOT NULL,
+    surface TEXT NOT NULL,
+    uuid TEXT NOT NULL,
+    blocks TEXT NOT NULL
+  ) STRICT`,
+  `CREATE INDEX feishu_replies_by_chat ON feishu_replies (assistant, chat_id, id)`,
+  `CREATE TABLE feishu_webhook (
+    id INTEGER PRIMARY KEY CHECK (id = 1),
+    port INTEGER NOT NULL,
+    listening INTEGER NOT NULL,
+    error TEXT
+  ) STRICT`,
+)
