@@ -144,7 +144,9 @@ export const spawnAppServer: (
     const fs = yield* FileSystem.FileSystem
     const { path, version } = yield* (yield* CodexExecutable).locate
     for (const folder of [options.home, options.cwd]) {
-      if (!(yield* fs.exists(folder))) return yield* failed(`the folder ${folder} does not exist`)
+      const found = yield* Effect.option(fs.stat(folder))
+      if (!Option.exists(found, ({ type }) => type === "Directory"))
+        return yield* failed(`the folder ${folder} does not exist`)
     }
     for (const file of [options.socketPath, options.pidFile]) {
       yield* fs.makeDirectory(dirname(file), { recursive: true, mode: 0o700 })

@@ -74,10 +74,17 @@ export const isSame = (left: unknown, right: unknown): boolean =>
 
 const asTable = (value: unknown): Table => (isTable(value) ? value : {})
 
-const mergeValue = (taken: unknown, user: unknown, own: unknown): unknown => {
+/** Sections whose entries Codex rejects when only their leftovers remain, such as a server without a command. */
+const WHOLE_ENTRIES = new Set(["mcp_servers", "model_providers", "agents"])
+
+const mergeValue = (key: string, taken: unknown, user: unknown, own: unknown): unknown => {
   if (isSame(user, taken)) return own
   if (isSame(own, taken)) return user
-  if (isTable(own) && (isTable(user) || user === undefined)) return merge(asTable(taken), asTable(user), own)
+  if (isTable(own) && (isTable(user) || user === undefined)) {
+    const [before, now] = [asTable(taken), asTable(user)]
+    const isRemoved = (name: string): boolean => WHOLE_ENTRIES.has(key) && name in before && !(name in now)
+    return Record.filter(merge(before, now, own), (_, name) => !isRemoved(name))
+  }
   if (Array.isArray(own) && Array.isArray(user) && [...own, ...user].every(isTable)) {
     // A list of tables, such as the skills that Codex switches off, grows on both sides.
     const known: ReadonlyArray<unknown> = Array.isArray(taken) ? [...taken, ...user] : user
@@ -93,7 +100,7 @@ const mergeValue = (taken: unknown, user: unknown, own: unknown): unknown => {
 export const merge = (taken: Table, user: Table, own: Table): Table =>
   Object.fromEntries(
     Object.keys({ ...own, ...user })
-      .map((key) => [key, mergeValue(taken[key], user[key], own[key])] as const)
+      .map((key) => [key, mergeValue(key, taken[key], user[key], own[key])] as const)
       .filter(([, value]) => value !== undefined),
   )
 

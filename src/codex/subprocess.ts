@@ -24,14 +24,19 @@ export const capture = (
   launch: Launch = {},
 ): Effect.Effect<Output, NotRunnable> =>
   Effect.async((resume, signal) => {
-    const child = execFile(file, args, { ...launch, signal, timeout: 30_000 }, (error, stdout, stderr) =>
-      resume(
-        typeof error?.code === "string"
-          ? new NotRunnable({ detail: error.message })
-          : Effect.succeed({ succeeded: error === null, stdout, stderr }),
-      ),
-    )
-    child.stdin?.end()
+    try {
+      const child = execFile(file, args, { ...launch, signal, timeout: 30_000 }, (error, stdout, stderr) =>
+        resume(
+          typeof error?.code === "string"
+            ? new NotRunnable({ detail: error.message })
+            : Effect.succeed({ succeeded: error === null, stdout, stderr }),
+        ),
+      )
+      child.stdin?.end()
+    } catch (error) {
+      // Node throws some failures to start, such as a program built for another processor, and reports the rest.
+      resume(new NotRunnable({ detail: String(error) }))
+    }
   })
 
 // Ctrl-C signals the whole foreground group. While a child has the terminal, the key is meant for the child.
