@@ -1,0 +1,146 @@
+/** The part of the app-server's protocol that Ally speaks. Fields that Ally does not read are left out. */
+import * as Schema from "effect/Schema"
+import { ThreadId, TurnId } from "../domain/ids.ts"
+
+const maybe = <A, I>(schema: Schema.Schema<A, I>): Schema.optional<Schema.NullOr<Schema.Schema<A, I>>> =>
+  Schema.optional(Schema.NullOr(schema))
+
+export const RequestId = Schema.Union(Schema.Number, Schema.String)
+export type RequestId = typeof RequestId.Type
+
+/** A request has `id` and `method`, a notification only `method`, a response only `id`. */
+export const Frame = Schema.Struct({
+  id: Schema.optional(RequestId),
+  method: Schema.optional(Schema.String),
+  params: Schema.optional(Schema.Unknown),
+  result: Schema.optional(Schema.Unknown),
+  error: Schema.optional(Schema.Struct({ message: Schema.String })),
+})
+export type Frame = typeof Frame.Type
+
+/** Codex gives every refusal this code, and its terminal UI shows the message and keeps the draft. */
+export const REFUSED = -32600
+
+/** Far above any prompt with images, or any page of history. */
+export const MAX_FRAME_BYTES = 128 * 1024 * 1024
+
+export const UserInput = Schema.Struct({ type: Schema.String, text: Schema.optional(Schema.String) })
+
+export const FileChange = Schema.Struct({ path: Schema.String, diff: Schema.String })
+export type FileChange = typeof FileChange.Type
+
+export const Item = Schema.Union(
+  Schema.Struct({
+    type: Schema.Literal("userMessage"),
+    clientId: maybe(Schema.String),
+    content: Schema.Array(UserInput),
+  }),
+  Schema.Struct({ type: Schema.Literal("agentMessage"), text: Schema.String, phase: maybe(Schema.String) }),
+  Schema.Struct({ type: Schema.Literal("fileChange"), id: Schema.String, changes: Schema.Array(FileChange) }),
+  Schema.transform(Schema.Struct({ type: Schema.String }), Schema.Struct({ type: Schema.Literal("other") }), {
+    decode: () => ({ type: "other" as const }),
+    encode: (item) => item,
+  }),
+)
+export type Item = typeof Item.Type
+
+export const Turn = Schema.Struct({
+  id: TurnId,
+  status: Schema.Literal("inProgress", "completed", "interrupted", "failed"),
+  items: Schema.Array(Item),
+  error: maybe(Schema.Struct({ message: Schema.String })),
+})
+export type Turn = typeof Turn.Type
+
+export const CodexThread = Schema.Struct({
+  id: ThreadId,
+  parentThreadId: maybe(ThreadId),
+  ephemeral: Schema.Boolean,
+  name: maybe(Schema.String),
+  preview: Schema.String,
+  cwd: Schema.String,
+  /** Seconds. */
+  updatedAt: Schema.Number,
+})
+export type CodexThread = typeof CodexThread.Type
+
+const Ignored = Schema.Unknown
+const OneThread = Schema.Struct({ thread: CodexThread })
+const page = <A, I>(
+  row: Schema.Schema<A, I>,
+): Schema.Struct<{ data: Schema.Array$<Schema.Schema<A, I>>; nextCursor: Schema.NullOr<typeof Schema.String> }> =>
+  Schema.Struct({ data: Schema.Array(row), nextCursor: Schema.NullOr(Schema.String) })
+
+/** What each method that Ally calls answers. */
+export const results = {
+  initialize: Ignored,
+  "account/read": Schema.Struct({ account: Schema.Unknown, requiresOpenaiAuth: Schema.Boolean }),
+  "thread/start": OneThread,
+  "thread/resume": OneThread,
+  "thread/read": OneThread,
+  "thread/inject_items": Ignored,
+  "thread/unsubscribe": Ignored,
+  "thread/list": page(CodexThread),
+  "thread/turns/list": page(Turn),
+  "turn/start": Schema.Struct({ turn: Schema.Struct({ id: TurnId }) }),
+  "turn/interrupt": Ignored,
+}
+export type Method = keyof typeof results
+export type Results = { readonly [M in Method]: (typeof results)[M]["Type"] }
+export type Encoded = { readonly [M in Method]: (typeof results)[M]["Encoded"] }
+
+const notification = <const M extends string, Fields extends Schema.Struct.Fields>(
+  method: M,
+  params: Fields,
+): Schema.Struct<{ method: Schema.Literal<[M]>; params: Schema.Struct<Fields> }> =>
+  Schema.Struct({ method: Schema.Literal(method), params: Schema.Struct(params) })
+
+const threadId = ThreadId
+
+export const Notification = Schema.Union(
+  notification("thread/started", { thread: CodexThread }),
+  notification("thread/status/changed", { threadId, status: Schema.Struct({ type: Schema.String }) }),
+  notification("thread/name/updated", { threadId, threadName: maybe(Schema.String) }),
+  notification("turn/started", { threadId, turn: Turn }),
+  notification("turn/completed", { threadId, turn: Turn }),
+  notification("serverRequest/resolved", { threadId, requestId: RequestId }),
+)
+export type Notification = typeof Notification.Type
+
+export const threadOfNotification = ({ params }: Notification): ThreadId =>
+  "thread" in params ? params.thread.id : params.threadId
+
+export const notificationMethods: ReadonlySet<string> = new Set(
+  Notification.members.map((member) => member.fields.method.literals[0]),
+)
+
+/** Frequent notifications that Ally has no use for, and asks Codex not to send. */
+export const unwantedNotifications: ReadonlyArray<string> = [
+  "item/agentMessage/delta",
+  "item/plan/delta",
+  "item/commandExecution/outputDelta",
+  "item/fileChange/outputDelta",
+  "item/reasoning/summaryTextDelta",
+  "item/reasoning/textDelta",
+  "item/started",
+  "item/completed",
+  "turn/diff/updated",
+  "thread/tokenUsage/updated",
+  "account/rateLimits/updated",
+]
+
+export const textOf = (input: ReadonlyArray<typeof UserInput.Type>): string =>
+  input.flatMap(({ text }) => text ?? []).join("\n")
+
+export const promptOf = (turn: Turn): string => {
+  const first = turn.items.find((item) => item.type === "userMessage")
+  return first === undefined ? "" : textOf(first.content)
+}
+
+export const answerOf = (turn: Turn): string =>
+  turn.items.flatMap((item) => (item.type === "agentMessage" && item.phase !== "commentary" ? item.text : [])).at(-1) ??
+  ""
+
+/** Settings for opening a thread so that its commands find what the person's terminal finds. */
+export const shellPathConfig = (shellPath: string | null): Readonly<Record<string, string>> =>
+  shellPath === null ? {} : { "shell_environment_policy.set.PATH": shellPath }

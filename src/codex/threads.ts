@@ -1,0 +1,103 @@
+/** What Ally asks of Codex about threads, each as one call that hides the protocol's quirks. */
+import * as Effect from "effect/Effect"
+import * as Schedule from "effect/Schedule"
+import type { ThreadId } from "../domain/ids.ts"
+import type { CodexClient } from "./CodexClient.ts"
+import { type CodexError, isClosing, isUnknownThread } from "./errors.ts"
+import { type CodexThread, shellPathConfig, type Turn } from "./protocol.ts"
+
+// A thread with no item is not written to disk. A name would do too, but would stop Codex's automatic title.
+const FIRST_ITEM = {
+  type: "message",
+  role: "developer",
+  content: [{ type: "input_text", text: "The user may continue this thread from a terminal or from a chat app." }],
+}
+
+/** Starts a thread that survives the server being killed before its first prompt, and follows it. */
+export const startThread = (
+  codex: CodexClient,
+  workspace: string,
+  shellPath: string | null,
+): Effect.Effect<ThreadId, CodexError> =>
+  Effect.gen(function* () {
+    const { thread } = yield* codex.request("thread/start", { cwd: workspace, config: shellPathConfig(shellPath) })
+    codex.followed.add(thread.id)
+    yield* codex.request("thread/inject_items", { threadId: thread.id, items: [FIRST_ITEM] })
+    return thread.id
+  })
+
+/** Loads the thread if need be and subscribes to it. Codex then replays the requests that wait in it. */
+export const follow = (
+  codex: CodexClient,
+  thread: { readonly id: ThreadId; readonly shellPath: string | null },
+): Effect.Effect<void, CodexError> =>
+  Effect.suspend(() =>
+    codex.followed.has(thread.id)
+      ? Effect.void
+      : codex
+          .request("thread/resume", {
+            threadId: thread.id,
+            excludeTurns: true,
+            config: shellPathConfig(thread.shellPath),
+          })
+          .pipe(
+            Effect.retry({ while: isClosing, schedule: Schedule.spaced("50 millis"), times: 100 }),
+            Effect.map(() => void codex.followed.add(thread.id)),
+          ),
+  )
+
+/** Codex unloads a thread, and frees its lock, once nobody follows it. */
+export const unfollow = (codex: CodexClient, threadId: ThreadId): Effect.Effect<void, CodexError> =>
+  Effect.suspend(() =>
+    codex.followed.delete(threadId) ? Effect.asVoid(codex.request("thread/unsubscribe", { threadId })) : Effect.void,
+  )
+
+/** Newest first. A summary holds each turn's first prompt and its final answer. */
+export const recentTurns = (
+  codex: CodexClient,
+  threadId: ThreadId,
+  limit: number,
+  itemsView: "summary" | "full" = "summary",
+): Effect.Effect<ReadonlyArray<Turn>, CodexError> =>
+  Effect.map(codex.request("thread/turns/list", { threadId, limit, itemsView }), ({ data }) => data)
+
+export const readThread = (codex: CodexClient, threadId: string): Effect.Effect<CodexThread | undefined, CodexError> =>
+  codex.request("thread/read", { threadId }).pipe(
+    Effect.map(({ thread }) => thread),
+    Effect.catchIf(isUnknownThread, () => Effect.succeed(undefined)),
+  )
+
+/** The thread that a person began: the thread itself, or the one whose subagent it is. */
+export const rootOf = (codex: CodexClient, threadId: ThreadId): Effect.Effect<ThreadId, CodexError> =>
+  Effect.flatMap(readThread(codex, threadId), (thread) =>
+    thread?.parentThreadId ? rootOf(codex, thread.parentThreadId) : Effect.succeed(threadId),
+  )
+
+/** Every thread that a person began in exactly one of `folders`, with any model provider, newest first. */
+export const listThreads = (
+  codex: CodexClient,
+  folders: ReadonlyArray<string>,
+): Effect.Effect<ReadonlyArray<CodexThread>, CodexError> =>
+  Effect.gen(function* () {
+    const threads: Array<CodexThread> = []
+    let cursor: string | null = null
+    do {
+      const page: { data: ReadonlyArray<CodexThread>; nextCursor: string | null } = yield* codex.request(
+        "thread/list",
+        {
+          cwd: folders,
+          cursor,
+          limit: 100,
+          sortKey: "updated_at",
+          modelProviders: [],
+          sourceKinds: ["cli", "vscode", "exec", "appServer"],
+        },
+      )
+      threads.push(...page.data)
+      cursor = page.nextCursor
+    } while (cursor !== null)
+    return threads
+  })
+
+export const needsLogin = (codex: CodexClient): Effect.Effect<boolean, CodexError> =>
+  Effect.map(codex.request("account/read", {}), ({ account, requiresOpenaiAuth }) => requiresOpenaiAuth && !account)

@@ -1,0 +1,16 @@
+/** Folds what keyboards and clipboards add to a name: full-width forms, invisible characters, case, outer spaces. */
+export const foldTyped = (typed: string): string =>
+  typed
+    .normalize("NFKC")
+    .replace(/\p{Default_Ignorable_Code_Point}/gu, "")
+    .trim()
+    .toLowerCase()
+
+/** At most `limit` characters, the last being an ellipsis when something was cut. */
+export const clip = (text: string, limit: number): string => {
+  const characters = Array.from(text.slice(0, limit * 2 + 1))
+  return characters.length <= limit ? text : `${characters.slice(0, limit - 1).join("")}…`
+}
+
+/** One short line that stands for a longer text in a list. */
+export const oneLine = (text: string, limit: number): string => clip(text.replace(/[\s\p{Cc}]+/gu, " ").trim(), limit)

@@ -1,0 +1,24 @@
+import * as SqlClient from "@effect/sql/SqlClient"
+import type { ConfigError } from "effect/ConfigError"
+import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+import { join } from "node:path"
+import { allyHome } from "../domain/home.ts"
+import type { DatabaseTooNew, DatabaseUnreadable } from "./errors.ts"
+import { feishu } from "./local/feishu.ts"
+import { threads } from "./local/threads.ts"
+import { migrate, type Migrations } from "./migrate.ts"
+import { openSqlite } from "./sqlite.ts"
+
+const migrations: Migrations = { "1_threads": threads, "2_feishu": feishu }
+
+/** The only state that the CLI and the host share. */
+export const layer: Layer.Layer<SqlClient.SqlClient, DatabaseUnreadable | DatabaseTooNew | ConfigError> = Layer.scoped(
+  SqlClient.SqlClient,
+  Effect.gen(function* () {
+    const file = join(yield* allyHome, "ally.db")
+    const sql = yield* openSqlite(file)
+    yield* Effect.provideService(migrate(file, migrations), SqlClient.SqlClient, sql)
+    return sql
+  }),
+)

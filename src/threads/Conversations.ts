@@ -1,0 +1,170 @@
+import * as SqlClient from "@effect/sql/SqlClient"
+import type { SqlError } from "@effect/sql/SqlError"
+import * as Context from "effect/Context"
+import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+import * as Predicate from "effect/Predicate"
+import * as Schema from "effect/Schema"
+import type { CodexClient } from "../codex/CodexClient.ts"
+import { type CodexError, isTurnOver } from "../codex/errors.ts"
+import { recentTurns } from "../codex/threads.ts"
+import type { Assistant } from "../domain/assistant.ts"
+import { type EpochRevoked, NotBound, type OwnedElsewhere, ThreadArchived } from "../domain/errors.ts"
+import { Handle, type ThreadId, type TurnId } from "../domain/ids.ts"
+import { makeLanes } from "../domain/lanes.ts"
+import type { HostedSurface } from "../domain/surface.ts"
+import { Approvals } from "./Approvals.ts"
+import { AwaitedTurns } from "./AwaitedTurns.ts"
+import { BindingService } from "./BindingService.ts"
+import { CodexAccess } from "./CodexAccess.ts"
+import { HostSignal } from "./HostSignal.ts"
+import { type OpenError, openThread } from "./openThread.ts"
+import { OwnerArbiter } from "./OwnerArbiter.ts"
+import { type CreateError, ThreadActions } from "./ThreadActions.ts"
+import { type ManagedThread, ThreadRegistry } from "./ThreadRegistry.ts"
+import { TurnWatcher } from "./TurnWatcher.ts"
+
+export class NoRunningTurn extends Schema.TaggedError<NoRunningTurn>()("NoRunningTurn", { handle: Handle }) {}
+
+export interface Prompt {
+  readonly assistant: Assistant
+  readonly surface: HostedSurface
+  /** The surface's own id for the message. Codex stores it, and the answer refers to it. */
+  readonly messageId: string
+  readonly text: string
+  /** True for a message left unfinished by an earlier host, which Codex may already have. It is then not sent again. */
+  readonly recovered: boolean
+  /** Runs in the transaction that notes who awaits the answer, before any notice of this turn. */
+  readonly alongside?: ((sent: Sent) => Effect.Effect<void, SqlError>) | undefined
+}
+
+export interface Sent {
+  readonly handle: Handle
+  /** The surface had no thread, so this message began one. */
+  readonly created: boolean
+  /** The message joined a turn that was running. */
+  readonly steered: boolean
+}
+
+export type PromptError = NotBound | OwnedElsewhere | EpochRevoked | CreateError | OpenError
+export type InterruptError = NotBound | OwnedElsewhere | NoRunningTurn | CodexError | SqlError
+
+/** Writing to a thread from a surface that the host speaks for. Answers come back through `Audience`. */
+export class Conversations extends Context.Tag("ally/Conversations")<
+  Conversations,
+  {
+    /** Sends a plain message to the surface's thread, which it must own. Returns once Codex has taken it. */
+    readonly prompt: (prompt: Prompt) => Effect.Effect<Sent, PromptError>
+    /** Stops the running turn of the surface's thread. `TurnInterrupted` follows. */
+    readonly interrupt: (assistant: Assistant, surface: HostedSurface) => Effect.Effect<Handle, InterruptError>
+    /** Answers the approval that the surface was shown. */
+    readonly decide: Approvals["Type"]["decide"]
+  }
+>() {}
+
+/** Codex stores a message's id but does not deduplicate on it. */
+const turnHolding = (
+  codex: CodexClient,
+  thread: ThreadId,
+  messageId: string,
+): Effect.Effect<TurnId | undefined, CodexError> =>
+  Effect.map(
+    recentTurns(codex, thread, 5, "full"),
+    (turns) =>
+      turns.find(({ items }) => items.some((item) => item.type === "userMessage" && item.clientId === messageId))?.id,
+  )
+
+type Needs =
+  | SqlClient.SqlClient
+  | ThreadActions
+  | ThreadRegistry
+  | BindingService
+  | OwnerArbiter
+  | AwaitedTurns
+  | Approvals
+  | TurnWatcher
+  | CodexAccess
+  | HostSignal
+
+export const layer: Layer.Layer<Conversations, never, Needs> = Layer.scoped(
+  Conversations,
+  Effect.gen(function* () {
+    const sql = yield* SqlClient.SqlClient
+    const actions = yield* ThreadActions
+    const registry = yield* ThreadRegistry
+    const bindings = yield* BindingService
+    const arbiter = yield* OwnerArbiter
+    const awaited = yield* AwaitedTurns
+    const watcher = yield* TurnWatcher
+    const access = yield* CodexAccess
+    const signal = yield* HostSignal
+    const surfaces = yield* makeLanes<string>()
+
+    const boundThread = (
+      assistant: Assistant,
+      surface: HostedSurface,
+    ): Effect.Effect<ManagedThread, NotBound | SqlError> =>
+      Effect.filterOrFail(bindings.boundThread(assistant.name, surface), Predicate.isNotUndefined, () => new NotBound())
+
+    const startTurn = Effect.fnUntraced(function* (codex: CodexClient, thread: ManagedThread, prompt: Prompt) {
+      if (thread.archived) return yield* new ThreadArchived({ handle: thread.handle })
+      const claim = yield* arbiter.held(thread.handle, prompt.surface)
+      yield* openThread(codex, prompt.assistant, thread)
+      // Loading can take seconds, in which another surface may have taken over.
+      yield* arbiter.confirm(claim)
+      const { turn } = yield* codex.request("turn/start", {
+        threadId: thread.id,
+        clientUserMessageId: prompt.messageId,
+        input: [{ type: "text", text: prompt.text, text_elements: [] }],
+      })
+      return turn.id
+    })
+
+    const send = Effect.fnUntraced(function* (thread: ManagedThread, prompt: Prompt, created: boolean) {
+      const { surface, messageId } = prompt
+      const codex = yield* access.client(prompt.assistant)
+      const earlier = prompt.recovered && !created ? yield* turnHolding(codex, thread.id, messageId) : undefined
+      const running = yield* awaited.inThread(thread.id)
+      const turn = earlier ?? (yield* startTurn(codex, thread, prompt))
+      const sent: Sent = { handle: thread.handle, created, steered: running.some((each) => each.turn === turn) }
+      yield* sql.withTransaction(
+        Effect.all([
+          awaited.add({ thread: thread.id, turn, surface, messageId }),
+          registry.focus(thread.id, { latestPrompt: prompt.text }),
+          prompt.alongside?.(sent) ?? Effect.void,
+        ]),
+      )
+      // That turn is over, so no notification will come for it.
+      if (earlier !== undefined) yield* signal.notify
+      return sent
+    })
+
+    const prompt = Effect.fn("Conversations.prompt")(
+      function* (message: Prompt) {
+        const { assistant, surface } = message
+        const created = (yield* bindings.boundThread(assistant.name, surface)) === undefined
+        if (created) {
+          yield* actions.create({ assistant, viewer: { surface, group: false }, workspace: assistant.workspaces[0] })
+        }
+        const thread = yield* boundThread(assistant, surface)
+        return yield* watcher.exclusively(thread.id, send(thread, message, created))
+      },
+      // Two first messages at once must make one thread.
+      (sending, { assistant, surface }) => surfaces.run(`${assistant.name} ${surface}`, sending),
+    )
+
+    const interrupt = Effect.fn("Conversations.interrupt")(function* (assistant: Assistant, surface: HostedSurface) {
+      const { id: threadId, handle } = yield* boundThread(assistant, surface)
+      const codex = yield* access.client(assistant)
+      const running = (yield* awaited.inThread(threadId)).at(-1)
+      yield* arbiter.held(handle, surface)
+      if (running === undefined) return yield* new NoRunningTurn({ handle })
+      yield* Effect.catchIf(codex.request("turn/interrupt", { threadId, turnId: running.turn }), isTurnOver, () =>
+        Effect.fail(new NoRunningTurn({ handle })),
+      )
+      return handle
+    })
+
+    return { prompt, interrupt, decide: (yield* Approvals).decide }
+  }),
+)

@@ -1,0 +1,67 @@
+/** The CLI's end of the host's socket. Whether a host runs is asked of the process, never read from a file. */
+import type { ConfigError } from "effect/ConfigError"
+import * as Context from "effect/Context"
+import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+import * as Option from "effect/Option"
+import * as Schema from "effect/Schema"
+import { connect } from "node:net"
+import type { SocketUnavailable } from "../codex/listen.ts"
+import { HostSignal } from "./HostSignal.ts"
+import { sockets } from "./sockets.ts"
+
+export class TurnsRunning extends Schema.TaggedError<TurnsRunning>()("TurnsRunning", { count: Schema.Number }) {}
+
+export class HostAlreadyRunning extends Schema.TaggedError<HostAlreadyRunning>()("HostAlreadyRunning", {}) {}
+
+export class HostNotAnswering extends Schema.TaggedError<HostNotAnswering>()("HostNotAnswering", {}) {}
+
+/** A client sends one of these as a line. The host answers with a `RunningHost` and closes when it is done. */
+export const HostRequest = Schema.Literal("status", "look", "stop", "force-stop")
+export type HostRequest = typeof HostRequest.Type
+
+export const RunningHost = Schema.Struct({ pid: Schema.Number, version: Schema.String, runningTurns: Schema.Number })
+export type RunningHost = typeof RunningHost.Type
+
+export const stopsHost = (request: HostRequest, host: RunningHost): boolean =>
+  request === "force-stop" || (request === "stop" && host.runningTurns === 0)
+
+type Failure = HostNotAnswering | SocketUnavailable | ConfigError
+
+export class HostState extends Context.Tag("ally/HostState")<
+  HostState,
+  {
+    /** The host, once it is ready to serve. */
+    readonly running: Effect.Effect<Option.Option<RunningHost>, Failure>
+    /** Stops the host and waits until it is gone. False when none ran. */
+    readonly stop: (options: { readonly force: boolean }) => Effect.Effect<boolean, TurnsRunning | Failure>
+  }
+>() {}
+
+const decodeAnswer = Schema.decodeUnknownOption(Schema.parseJson(RunningHost))
+
+const ask = (request: HostRequest): Effect.Effect<Option.Option<RunningHost>, Failure> =>
+  Effect.flatMap(sockets, ({ host }) =>
+    Effect.async<Option.Option<RunningHost>>((resume) => {
+      let answer = ""
+      const socket = connect(host, () => socket.write(`${request}\n`))
+      socket.on("data", (chunk) => (answer += chunk.toString()))
+      // Nobody listening is an answer too, and "close" follows every error.
+      socket.on("error", () => {})
+      socket.on("close", () => resume(Effect.succeed(decodeAnswer(answer))))
+      return Effect.sync(() => socket.destroy())
+    }),
+  ).pipe(Effect.timeoutFail({ duration: "30 seconds", onTimeout: () => new HostNotAnswering() }))
+
+const stop = Effect.fn("HostState.stop")(function* ({ force }: { readonly force: boolean }) {
+  const request = force ? "force-stop" : "stop"
+  const host = yield* ask(request)
+  if (Option.isNone(host)) return false
+  return stopsHost(request, host.value) || (yield* new TurnsRunning({ count: host.value.runningTurns }))
+})
+
+export const layer: Layer.Layer<HostState | HostSignal> = Layer.succeedContext(
+  Context.make(HostState, { running: ask("status"), stop }).pipe(
+    Context.add(HostSignal, { notify: Effect.ignore(ask("look")) }),
+  ),
+)
