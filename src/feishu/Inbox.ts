@@ -12,18 +12,17 @@ import type * as Scope from "effect/Scope"
 import { AssistantName } from "../domain/ids.ts"
 import { logFailure } from "../domain/lanes.ts"
 import { type ChatSurface, chatSurface } from "../domain/surface.ts"
-import { firstRowOf, Flag, rowsOf } from "../sql/rows.ts"
+import { firstRowOf, rowsOf } from "../sql/rows.ts"
 import { Message } from "./message.ts"
 
 const StoredMessage = Schema.parseJson(Message)
 
-const Entry = Schema.Struct({
-  assistant: AssistantName,
-  message: StoredMessage,
-  /** An earlier host died while passing it to Codex, which may or may not have it. */
-  started: Flag,
-})
-export type Entry = typeof Entry.Type
+const Row = Schema.Struct({ assistant: AssistantName, message: StoredMessage, receivedAt: Schema.Number })
+
+export type Entry = typeof Row.Type & {
+  /** Work on it may have begun before, so Codex may already have it. */
+  readonly recovered: boolean
+}
 
 const ChatHistory = Schema.Struct({ reboundAt: Schema.NullOr(Schema.Number) })
 
@@ -35,11 +34,11 @@ export class Inbox extends Context.Tag("ally/feishu/Inbox")<
     readonly accept: (assistant: AssistantName, message: Message) => Effect.Effect<void, SqlError>
     /** The next message to work on, beginning with those an earlier host left. */
     readonly take: Effect.Effect<Entry>
-    /** Marks a message before a step that no transaction can undo. */
-    readonly start: (entry: Entry) => Effect.Effect<void, SqlError>
+    /** Forgets a message's text and leaves no trace of its chat. For those whose sender is not allowed. */
+    readonly discard: (entry: Entry) => Effect.Effect<void, SqlError>
     /** Ends the work on a message and forgets its text. Belongs in the transaction of whatever it changed. */
     readonly settle: (entry: Entry) => Effect.Effect<void, SqlError>
-    /** Notes that this message chose its chat's thread, which makes earlier messages late. */
+    /** Notes that this settled message chose its chat's thread, which makes earlier messages late. */
     readonly noteRebinding: (entry: Entry) => Effect.Effect<void, SqlError>
     /** What is known of a chat or topic, if anyone has been heard there. */
     readonly history: (
@@ -54,31 +53,32 @@ export const surfaceOf = (message: Message): ChatSurface => chatSurface(message.
 /** Far past Feishu's last retry, which comes after about seven hours. */
 const duplicateMemory = Duration.days(7)
 
-const entryRows = rowsOf(Entry)
+const inboxRows = rowsOf(Row)
 const historyRow = firstRowOf(ChatHistory)
 const encodeMessage = Schema.encodeSync(StoredMessage)
 
 export const make: Effect.Effect<Inbox["Type"], SqlError, SqlClient.SqlClient | Scope.Scope> = Effect.gen(function* () {
   const sql = yield* SqlClient.SqlClient
   const waiting = yield* Queue.unbounded<Entry>()
-  yield* waiting.offerAll(
-    yield* entryRows(sql`
-      SELECT assistant, message, state = 'started' AS started FROM feishu_inbox WHERE state <> 'settled' ORDER BY id`),
-  )
+  const left = yield* inboxRows(sql`
+    SELECT assistant, message, received_at AS receivedAt FROM feishu_inbox WHERE message IS NOT NULL ORDER BY id`)
+  yield* waiting.offerAll(left.map((row) => ({ ...row, recovered: true })))
 
   yield* Clock.currentTimeMillis.pipe(
     Effect.map((now) => now - Duration.toMillis(duplicateMemory)),
-    Effect.flatMap((cutoff) => sql`DELETE FROM feishu_inbox WHERE state = 'settled' AND received_at < ${cutoff}`),
+    Effect.flatMap((cutoff) => sql`DELETE FROM feishu_inbox WHERE message IS NULL AND received_at < ${cutoff}`),
     logFailure,
     Effect.repeat(Schedule.spaced("1 day")),
     Effect.forkScoped,
   )
 
-  const advance = Effect.fn("Inbox.advance")(function* ({ assistant, message }: Entry, state: "started" | "settled") {
-    const kept = state === "settled" ? null : encodeMessage(message)
-    yield* sql`
-      UPDATE feishu_inbox SET state = ${state}, message = ${kept}
-      WHERE assistant = ${assistant} AND message_id = ${message.id}`
+  const discard = Effect.fn("Inbox.discard")(function* ({ assistant, message }: Entry) {
+    yield* sql`UPDATE feishu_inbox SET message = NULL WHERE assistant = ${assistant} AND message_id = ${message.id}`
+  })
+
+  const settle = Effect.fn("Inbox.settle")(function* (entry: Entry) {
+    const { assistant, message } = entry
+    yield* discard(entry)
     // A topic can be reached only by replying to one of its messages.
     yield* sql`
       INSERT INTO feishu_chats (assistant, surface, last_message_id)
@@ -88,16 +88,17 @@ export const make: Effect.Effect<Inbox["Type"], SqlError, SqlClient.SqlClient | 
 
   return Inbox.of({
     take: waiting.take,
-    start: (entry) => advance(entry, "started"),
-    settle: (entry) => advance(entry, "settled"),
+    discard,
+    settle,
 
     // A sender that hangs up between the insert and the offer must not strand the row.
     accept: Effect.fn("Inbox.accept")(function* (assistant, message) {
+      const receivedAt = yield* Clock.currentTimeMillis
       const inserted = yield* sql`
-        INSERT OR IGNORE INTO feishu_inbox (assistant, message_id, received_at, state, message)
-        VALUES (${assistant}, ${message.id}, ${yield* Clock.currentTimeMillis}, 'waiting', ${encodeMessage(message)})
+        INSERT OR IGNORE INTO feishu_inbox (assistant, message_id, received_at, message)
+        VALUES (${assistant}, ${message.id}, ${receivedAt}, ${encodeMessage(message)})
         RETURNING id`
-      if (inserted.length > 0) yield* waiting.offer({ assistant, message, started: false })
+      if (inserted.length > 0) yield* waiting.offer({ assistant, message, receivedAt, recovered: false })
     }, Effect.uninterruptible),
 
     noteRebinding: Effect.fn("Inbox.noteRebinding")(function* ({ assistant, message }) {

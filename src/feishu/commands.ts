@@ -8,11 +8,11 @@ export type CommandName = (typeof names)[number]
 export type Command = Data.TaggedEnum<{
   Prompt: { readonly text: string }
   New: { readonly workspace: string | undefined }
-  Threads: {}
+  Threads: { readonly archived: boolean }
   Takeover: { readonly handle: string | undefined; readonly force: boolean }
   Codex: {}
   Stop: {}
-  Decide: { readonly approve: boolean }
+  Decide: { readonly approve: boolean; readonly handle: string | undefined }
   Help: {}
   Pair: { readonly code: string }
   /** A command followed by words that it does not take. */
@@ -42,7 +42,6 @@ export const parseCommand = (text: string): Command => {
   const name = names.find((each) => each === foldTyped(word))
   if (name === undefined) return rest === "" ? Command.Unknown({ name: foldTyped(word) }) : Command.Prompt({ text })
 
-  // "/approve only the first" must not approve.
   const bare = (command: Command): Command => (rest === "" ? command : Command.Misused({ name }))
   switch (name) {
     case "new":
@@ -52,14 +51,18 @@ export const parseCommand = (text: string): Command => {
     case "pair":
       return Command.Pair({ code: rest })
     case "threads":
-      return bare(Command.Threads())
+      return /^(--)?all$/.test(foldTyped(rest))
+        ? Command.Threads({ archived: true })
+        : bare(Command.Threads({ archived: false }))
     case "codex":
       return bare(Command.Codex())
     case "stop":
       return bare(Command.Stop())
     case "approve":
     case "deny":
-      return bare(Command.Decide({ approve: name === "approve" }))
+      return /\s/.test(rest)
+        ? Command.Misused({ name })
+        : Command.Decide({ approve: name === "approve", handle: rest || undefined })
     case "help":
       return Command.Help()
   }

@@ -37,7 +37,6 @@ export const feishu: Migration = statements(
     assistant TEXT NOT NULL REFERENCES feishu_apps (assistant) ON DELETE CASCADE,
     message_id TEXT NOT NULL,
     received_at INTEGER NOT NULL,
-    state TEXT NOT NULL CHECK (state IN ('waiting', 'started', 'settled')),
     message TEXT,
     UNIQUE (assistant, message_id)
   ) STRICT`,

@@ -1,0 +1,53 @@
+/** The Feishu surface as the host wires it: `outbound` below the thread services, and `inbound` above them. */
+import type * as SqlClient from "@effect/sql/SqlClient"
+import type { SqlError } from "@effect/sql/SqlError"
+import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+import type * as Option from "effect/Option"
+import type { PortInUse } from "../domain/errors.ts"
+import { isChat } from "../domain/surface.ts"
+import { Audience } from "../threads/Audience.ts"
+import { HostHints } from "../threads/HostSignal.ts"
+import * as Access from "./Access.ts"
+import * as Connections from "./Connections.ts"
+import * as FeishuApi from "./FeishuApi.ts"
+import * as Inbox from "./Inbox.ts"
+import { keepListening } from "./listener.ts"
+import * as Replies from "./Replies.ts"
+import { noticeText } from "./wording.ts"
+import { startWorker, type WorkerNeeds } from "./worker.ts"
+
+const audience: Layer.Layer<Audience, never, Replies.Replies> = Layer.effect(
+  Audience,
+  Effect.map(Replies.Replies, (replies) =>
+    Audience.of({
+      tell: ({ assistant, surface, handle, notice }) =>
+        isChat(surface)
+          ? replies.say(assistant, surface, (words) => `[${handle}]\n${noticeText(words, notice)}`)
+          : Effect.void,
+    }),
+  ),
+)
+
+/** The reply queue, and the `Audience` that feeds it. */
+export const outbound: Layer.Layer<
+  Audience | Replies.Replies | Connections.Connections | FeishuApi.FeishuApi,
+  never,
+  SqlClient.SqlClient
+> = audience.pipe(
+  Layer.provideMerge(Replies.layer),
+  Layer.provideMerge(Layer.merge(Connections.layer, FeishuApi.layer)),
+)
+
+/** The webhook, the inbox and the work on it. Needs `outbound`, `Assistants`, `ThreadActions` and `Conversations`. */
+export const inbound = (options: {
+  readonly webhookPort: Option.Option<number>
+}): Layer.Layer<never, PortInUse | SqlError, Exclude<WorkerNeeds, Inbox.Inbox | Access.Access> | HostHints> =>
+  Layer.scopedDiscard(
+    Effect.gen(function* () {
+      const hints = yield* HostHints
+      yield* hints.onHint(yield* keepListening(options.webhookPort))
+      yield* hints.onHint((yield* Replies.Replies).resume)
+      yield* startWorker
+    }),
+  ).pipe(Layer.provide([Inbox.layer, Access.layer]))

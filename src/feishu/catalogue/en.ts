@@ -1,0 +1,98 @@
+export const en = {
+  help: [
+    "Write to me and Codex answers, in this chat's thread. In a group, mention me each time.",
+    "/new [workspace]: start a thread",
+    "/threads [all]: list threads",
+    "/takeover [handle] [force]: carry a thread on here",
+    "/codex: the command that takes it back to the terminal",
+    "/stop: interrupt the running turn",
+    "/approve, /deny: answer Codex's request",
+    "/help: this list",
+  ].join("\n"),
+  unknownCommand: (name: string) => `/${name} is not a command. Send /help for the list.`,
+  misused: (name: string) =>
+    `/${name} does not take those words, so nothing was done. Send /help to see how it is used.`,
+  textOnly: "I can pass only text to Codex. Put the file in the workspace and name it in a message.",
+  mediaLeftOut: "Codex gets this message's text, but not its images.",
+  stale: (text: string) =>
+    `“${text}” was written over ten minutes ago, so it was not run. Send it again if you still want it.`,
+  superseded: (text: string) =>
+    `“${text}” was written before this chat's last /new or /takeover, so it was not run. Send it again if you still want it.`,
+  abandoned: (text: string) =>
+    `Ally stopped while handling “${text}”, and it may not have run. Send it again if you still want it.`,
+  internalError: "Ally failed on that message. Run `ally doctor` on the computer, then send it again.",
+
+  paired: "Paired. Write to me to start a thread, or send /help.",
+  alreadyAllowed: "You can already use this bot. Send /help for the commands.",
+  pairingRefused: "That code is wrong or has expired. Run `ally feishu pair` for a new one.",
+
+  created: (handle: string, folder: string) => `Started thread ${handle} in ${folder}. Send your first message.`,
+  tookOver: (thread: string) => `This chat now writes to ${thread}.`,
+  lastPrompt: (text: string) => `Last asked: ${text}`,
+  lastAnswer: "Last answer:",
+  stillRunning: "That turn is still running. Its answer will come here.",
+  unfinished: "That turn did not finish.",
+  backToTerminal: (handle: string) => `Run this on the computer to carry ${handle} on in the terminal:`,
+  steered: "Added to the running turn.",
+  approved: "Approved.",
+  denied: "Denied.",
+
+  noThreads: "There are no threads yet. Send a message or /new to start one.",
+  moreThreads: (count: number) => `${count} older ones are not shown. \`ally threads\` lists them all.`,
+  unattached: (count: number) => `Threads with no handle yet: ${count}. Run \`ally attach --list\` on the computer.`,
+  untitled: "(no prompt yet)",
+  veiled: "(title hidden in this group)",
+  owner: (surface: string) => `owner: ${surface}`,
+  boundTo: (surfaces: ReadonlyArray<string>) => `bound to: ${surfaces.join(", ")}`,
+  marks: { default: "default", attached: "attached", archived: "archived" },
+  terminal: "the terminal",
+  desk: "the desk",
+  thisChat: "this chat",
+  otherChat: (idEnd: string) => `another chat (…${idEnd})`,
+  justNow: "just now",
+  locale: "en",
+
+  emptyAnswer: "The turn finished without an answer.",
+  interrupted: "The turn was stopped.",
+  failed: (reason: string) => `The turn failed: ${reason}`,
+  lost: "Codex or Ally stopped before the turn finished. The thread is safe; send your message again.",
+  asksToRun: (folder: string) => `Codex asks to run this in ${folder}:`,
+  asksToChange: "Codex asks to change these files:",
+  reason: (text: string) => `Its reason: ${text}`,
+  howToDecide: "Send /approve or /deny.",
+  requestDeclined: (method: string) =>
+    `Codex asked for something that a chat cannot answer (${method}) and was told no. Send /codex to go on in the terminal.`,
+
+  masked: "(Feishu's content audit refused this message, so e-mail addresses and phone numbers are hidden.)",
+  refusedByAudit: "Feishu's content audit refused a reply. Send /codex to read the thread in the terminal.",
+  undeliverable: (reason: string) =>
+    `A reply could not be delivered. ${reason}. Send /codex to read the thread in the terminal.`,
+
+  noCandidates: "There is no thread to take over. Send /new to start one.",
+  ambiguous: "There are several threads. Send the command for the one you mean:",
+  unknownHandle: (handle: string) => `No thread has the handle “${handle}”. Send /threads for the list.`,
+  archived: (handle: string) =>
+    `Thread ${handle} is archived. Send /new to start another, or run \`ally unarchive ${handle}\` on the computer.`,
+  notBound: "This chat has no thread yet. Send a message or /new to start one, or /takeover to carry one on.",
+  ownedElsewhere: (handle: string, owner: string) =>
+    `Not sent: thread ${handle} now belongs to ${owner}. Send /takeover ${handle} to carry it on here, or /new to start another.`,
+  overtaken: (handle: string) =>
+    `Not sent: thread ${handle} was just taken over elsewhere. Send /takeover ${handle} to carry it on here, or /new to start another.`,
+  heldByAnotherProcess: (handle: string) =>
+    `A Codex that runs outside Ally has thread ${handle} open. Close it, or send /takeover ${handle} force to end it.`,
+  writerNotEnded: (pid: number) =>
+    `Process ${pid} holds the thread and was not ended. Close it on the computer and try again.`,
+  workspaceMissing: (folder: string) =>
+    `The workspace ${folder} no longer exists. Restore it, or send /new with another.`,
+  unknownWorkspace: (typed: string) => `“${typed}” does not name one workspace. Send one of these:`,
+  invalidTitle: (limit: number) => `A title needs 1 to ${limit} characters.`,
+  unknownAssistant: "This bot's assistant has been removed. Run `ally assistant list` on the computer.",
+  loginRequired: (assistant: string) =>
+    `Codex is not signed in. Run \`ally assistant login ${assistant}\` on the computer.`,
+  codexRefused: (reason: string) => `Codex refused that: ${reason}\nTry again, or send /new to start another thread.`,
+  codexUnreachable: (reason: string) =>
+    `Codex cannot be reached: ${reason}\nTry again, or run \`ally doctor\` on the computer.`,
+  noRunningTurn: (handle: string) => `Nothing is running in thread ${handle}.`,
+  nothingToDecide: "Nothing is waiting for this chat's approval.",
+  ambiguousApproval: "Several threads are waiting. Name the one you mean:",
+}

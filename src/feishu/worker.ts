@@ -1,0 +1,84 @@
+/** Works through the inbox, each chat in order and apart from the others, and decides which messages are run at all. */
+import * as SqlClient from "@effect/sql/SqlClient"
+import * as Clock from "effect/Clock"
+import * as Effect from "effect/Effect"
+import * as Schedule from "effect/Schedule"
+import type * as Scope from "effect/Scope"
+import { makeLanes } from "../domain/lanes.ts"
+import { oneLine } from "../domain/text.ts"
+import { Access } from "./Access.ts"
+import { type ChatNeeds, makeChatActions } from "./chatActions.ts"
+import { type Command, parseCommand } from "./commands.ts"
+import { Connections } from "./Connections.ts"
+import { FeishuApi } from "./FeishuApi.ts"
+import { type Entry, Inbox, surfaceOf } from "./Inbox.ts"
+import { lateness } from "./lateness.ts"
+
+export type WorkerNeeds = ChatNeeds | Access | Connections | FeishuApi
+
+export const startWorker: Effect.Effect<void, never, WorkerNeeds | Scope.Scope> = Effect.gen(function* () {
+  const sql = yield* SqlClient.SqlClient
+  const inbox = yield* Inbox
+  const access = yield* Access
+  const connections = yield* Connections
+  const api = yield* FeishuApi
+  const { answer, perform } = yield* makeChatActions
+  const chats = yield* makeLanes<string>()
+
+  /** A stranger can pair, in private, and is otherwise not even told that someone is listening. */
+  const meetStranger = Effect.fn("worker.meetStranger")(function* (entry: Entry, command: Command) {
+    const { assistant, message } = entry
+    const outcome =
+      command._tag === "Pair" && !message.inGroup
+        ? yield* access.redeem(assistant, message.sender, command.code)
+        : "closed"
+    if (outcome === "closed") yield* inbox.discard(entry)
+    else yield* answer(entry, ({ words }) => (outcome === "paired" ? words.paired : words.pairingRefused))
+  }, sql.withTransaction)
+
+  /**
+   * The event for a topic's first message may name no topic. A group that has had a message outside any topic is an
+   * ordinary one, so it is asked about only once.
+   */
+  const withTopic = Effect.fn("worker.withTopic")(function* (entry: Entry) {
+    const { assistant, message } = entry
+    if (!message.inGroup || message.topicId !== undefined) return entry
+    if ((yield* inbox.history(assistant, surfaceOf(message))) !== undefined) return entry
+    const topicId = yield* api.topicOf(yield* connections.get(assistant), message.id).pipe(
+      Effect.retry({
+        while: ({ reason }) => reason === "Unavailable",
+        schedule: Schedule.spaced("1 second"),
+        times: 2,
+      }),
+      Effect.orElseSucceed(() => undefined),
+    )
+    return { ...entry, message: { ...message, topicId } }
+  })
+
+  const work = Effect.fn("worker.work")(function* (received: Entry) {
+    const { assistant, message } = received
+    const command = parseCommand(message.text)
+    if (!(yield* access.people(assistant)).includes(message.sender)) return yield* meetStranger(received, command)
+
+    const entry = yield* withTopic(received)
+    const history = yield* inbox.history(assistant, surfaceOf(entry.message))
+    const now = yield* Clock.currentTimeMillis
+    const late = lateness({ writtenAt: message.writtenAt, reboundAt: history?.reboundAt ?? undefined, now })
+    if (late !== undefined) {
+      return yield* answer(entry, ({ words }) => words[entry.recovered ? "abandoned" : late](oneLine(message.text, 40)))
+    }
+    yield* Effect.tapDefect(perform(entry, command), () => answer(entry, ({ words }) => words.internalError))
+  })
+
+  // A busy or full database may recover. If it does not, the message is still there for the next host.
+  const persevere = (entry: Entry) =>
+    Effect.catchTag(work(entry), "SqlError", () =>
+      Effect.retry(work({ ...entry, recovered: true }), { schedule: Schedule.exponential("1 second"), times: 5 }),
+    )
+
+  yield* inbox.take.pipe(
+    Effect.flatMap((entry) => chats.submit(`${entry.assistant} ${entry.message.chatId}`, persevere(entry))),
+    Effect.forever,
+    Effect.forkScoped,
+  )
+})
