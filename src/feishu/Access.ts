@@ -31,14 +31,18 @@ export class Access extends Context.Tag("ally/feishu/Access")<
     readonly offerCode: (
       assistant: AssistantName,
     ) => Effect.Effect<{ readonly code: Redacted.Redacted; readonly expiresAt: number }, SqlError>
+    /** Voids the code if it is the one typed. For a code that was sent where it cannot be redeemed. */
+    readonly withdrawCode: (assistant: AssistantName, typed: string) => Effect.Effect<void, SqlError>
     /** Allows `openId` if it typed the code in time. Anything else uses up one of the code's few guesses. */
     readonly redeem: (assistant: AssistantName, openId: string, typed: string) => Effect.Effect<Redemption, SqlError>
   }
 >() {}
 
-// Forty bits with no look-alikes, from the system's generator: Effect's Random is predictable by design.
+// Nearly forty bits with no look-alikes, from the system's generator: Effect's Random is predictable by design.
 const alphabet = "abcdefghjkmnpqrstuvwxyz23456789"
 const randomCode = Effect.sync(() => Array.from({ length: 8 }, () => alphabet[randomInt(alphabet.length)]).join(""))
+
+const readCode = (typed: string): string => foldTyped(typed).replace(/[\s`\p{P}]/gu, "")
 
 const personRows = rowsOf(Schema.Struct({ openId: Schema.String }))
 const offerRow = firstRowOf(Schema.Struct({ code: Schema.String, expiresAt: Schema.Number }))
@@ -70,12 +74,16 @@ export const make: Effect.Effect<Access["Type"], never, SqlClient.SqlClient> = E
       return { code: Redacted.make(code), expiresAt }
     }),
 
+    withdrawCode: Effect.fn("Access.withdrawCode")(function* (assistant, typed) {
+      yield* sql`DELETE FROM feishu_pairings WHERE assistant = ${assistant} AND code = ${readCode(typed)}`
+    }),
+
     redeem: Effect.fn("Access.redeem")(function* (assistant, openId, typed) {
       const offer = yield* offerRow(sql`
         UPDATE feishu_pairings SET guesses_left = guesses_left - 1 WHERE assistant = ${assistant} AND guesses_left > 0
         RETURNING code, expires_at AS expiresAt`)
       if (offer === undefined) return "closed"
-      const right = sameSecret(foldTyped(typed).replace(/[\s`\p{P}]/gu, ""), offer.code)
+      const right = sameSecret(readCode(typed), offer.code)
       if (!right || (yield* Clock.currentTimeMillis) > offer.expiresAt) return "refused"
       yield* sql`DELETE FROM feishu_pairings WHERE assistant = ${assistant}`
       yield* allow(assistant, openId)

@@ -58,7 +58,10 @@ export const startWorker: Effect.Effect<void, never, WorkerNeeds | Scope.Scope> 
   const work = Effect.fn("worker.work")(function* (received: Entry) {
     const { assistant, message } = received
     const command = parseCommand(message.text)
-    if (!(yield* access.people(assistant)).includes(message.sender)) return yield* meetStranger(received, command)
+    const allowed = (yield* access.people(assistant)).includes(message.sender)
+    // A code that a group has seen, or that its holder turned out not to need, must not stay valid.
+    if (command._tag === "Pair" && (allowed || message.inGroup)) yield* access.withdrawCode(assistant, command.code)
+    if (!allowed) return yield* meetStranger(received, command)
 
     const entry = yield* withTopic(received)
     const history = yield* inbox.history(assistant, surfaceOf(entry.message))

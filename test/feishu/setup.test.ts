@@ -57,6 +57,18 @@ it("voids a pairing code after five wrong guesses", async () => {
   expect(await world.json(["feishu", "people"])).toMatchObject({ allowed: ["ou_author"] })
 })
 
+it("voids a pairing code that a group has seen", async () => {
+  const { world, feishu } = await connected()
+  const { code } = await world.json(["feishu", "pair"])
+  const group = feishu.group("oc_team", "ou_author")
+  await group.send(`/pair ${code}`, { from: "ou_careless" })
+  await group.ask("/help")
+  const onlooker = feishu.privateChat("ou_onlooker")
+  await onlooker.send(`/pair ${code}`)
+  await onlooker.ask("/help", { from: "ou_author", expect: "/takeover" })
+  expect(await world.json(["feishu", "people"])).toMatchObject({ allowed: ["ou_author"] })
+})
+
 it("answers challenges, and refuses forged, malformed and oversized requests by name", async () => {
   const { world, feishu, chat } = await connected()
   const challenge = { type: "url_verification", challenge: "echo", token: feishu.verificationToken }

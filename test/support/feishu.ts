@@ -31,16 +31,21 @@ export interface Reply {
 
 export type Endpoint = "token" | "bot" | "send" | "get"
 
+/** The fields of any API call's body. */
+export type Body = Record<string, string>
+
+type PostNode = { tag: string; text: string; language?: string }
+
 export interface Call {
   readonly endpoint: Endpoint
-  readonly body: any
+  readonly body: Body
   readonly code: number
 }
 
 export interface Fault {
   /** Defaults to `send`. */
   readonly endpoint?: Endpoint
-  readonly when?: (call: { body: any; chatId: string | undefined; path: string }) => boolean
+  readonly when?: (call: { body: Body; chatId: string | undefined; path: string }) => boolean
   /** Defaults to once. */
   readonly times?: number
   readonly code?: number
@@ -64,6 +69,14 @@ export interface DeliverOptions {
   readonly encrypt?: boolean
   readonly sign?: boolean
   readonly encryptKey?: string
+}
+
+export interface EventMessage extends Record<string, unknown> {
+  message_id: string
+  chat_id: string
+  thread_id?: string | undefined
+  message_type: string
+  content: string
 }
 
 interface Stored {
@@ -91,11 +104,12 @@ export const signatureHeaders = (key: string, body: string): Record<string, stri
   }
 }
 
-const render = (type: string, content: any): { text: string; mentions: boolean } => {
+const render = (type: string, json: string): { text: string; mentions: boolean } => {
+  const content = JSON.parse(json)
   if (type === "text") return { text: content.text, mentions: /<at\b/i.test(content.text) }
   if (type !== "post") throw new Error(`Unknown message type ${type}`)
-  const rows: any[][] = (content.zh_cn ?? content.en_us).content
-  const show = (node: any) =>
+  const rows: PostNode[][] = (content.zh_cn ?? content.en_us).content
+  const show = (node: PostNode) =>
     node.tag === "code_block" ? `\`\`\`${node.language?.toLowerCase() ?? ""}\n${node.text}\n\`\`\`` : node.text
   return {
     text: rows.map((row) => row.map(show).join("")).join("\n"),
@@ -176,7 +190,7 @@ export class Feishu {
   }
 
   /** Wraps a message in an event. Each call makes a new event id, as Feishu's duplicates may. */
-  event(sender: string, message: Record<string, any>): any {
+  event(sender: string, message: EventMessage) {
     const { chat_id: chatId, thread_id: topicId, message_type: type, content } = message
     this.messages.set(message.message_id, { chatId, topicId, type, content })
     return {
@@ -235,11 +249,11 @@ export class Feishu {
     const endpoint = endpointOf(route)
     if (endpoint === undefined) return void response.writeHead(404).end("404 page not found")
 
-    const body = raw === "" ? undefined : JSON.parse(raw)
+    const body = JSON.parse(raw || "{}")
     const targetId = /^im\/v1\/messages\/([^/]+)/.exec(path)?.[1]
-    const chatId = body?.receive_id ?? this.messages.get(targetId ?? "")?.chatId
+    const chatId = body.receive_id ?? this.messages.get(targetId ?? "")?.chatId
     const fault = this.takeFault(endpoint, { body, chatId, path })
-    const result: any =
+    const result =
       fault && !fault.loseResponse
         ? { code: fault.code ?? -1, msg: "injected fault" }
         : this.answer(endpoint, request.headers.authorization, targetId, body, Buffer.byteLength(raw))
@@ -262,7 +276,13 @@ export class Feishu {
     }
   }
 
-  private answer(endpoint: Endpoint, auth: string | undefined, targetId: string | undefined, body: any, bytes: number) {
+  private answer(
+    endpoint: Endpoint,
+    auth: string | undefined,
+    targetId: string | undefined,
+    body: Body,
+    bytes: number,
+  ) {
     if (endpoint === "token") {
       if (body.app_id !== this.appId) return { code: 10003, msg: "invalid param" }
       if (body.app_secret !== this.appSecret) return { code: 10014, msg: "app secret invalid" }
@@ -281,7 +301,7 @@ export class Feishu {
     return { code: 0, msg: "success", data: { items: [item] } }
   }
 
-  private accept(replyTo: string | undefined, target: Stored | undefined, body: any, bytes: number) {
+  private accept(replyTo: string | undefined, target: Stored | undefined, body: Body, bytes: number) {
     const { uuid, msg_type: type, content } = body
     const chatId = target?.chatId ?? body.receive_id
     if (uuid?.length > limits.uuidLength) return { code: 99992402, msg: "field validation failed" }
@@ -296,7 +316,7 @@ export class Feishu {
 
     let shown
     try {
-      shown = render(type, JSON.parse(content))
+      shown = render(type, content)
     } catch {
       return { code: 230001, msg: "invalid message content" }
     }
@@ -347,7 +367,7 @@ export class Chat {
   }
 
   /** The event for a text message, not yet delivered. */
-  compose(text: string, options: SendOptions = {}): any {
+  compose(text: string, options: SendOptions = {}) {
     const mention = options.mention ?? (this.type === "p2p" ? "nobody" : "bot")
     const mentions = {
       bot: [{ key: "@_user_1", id: { open_id: this.feishu.botId }, name: "Ally" }],
