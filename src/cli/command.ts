@@ -41,9 +41,9 @@ export interface Group<E, R> {
 
 export type Entry<E, R> = Leaf<E, R> | Group<E, R>
 
-/** Commands that the top help lists under one heading. */
+/** Commands that the top help lists under one heading, or leaves out if there is none. */
 export interface Section<E, R> {
-  readonly heading: string
+  readonly heading?: string
   readonly entries: ReadonlyArray<Entry<E, R>>
 }
 

@@ -12,9 +12,9 @@ export const topHelp = (sections: ReadonlyArray<Section<unknown, unknown>>): str
   return [
     "Ally keeps one Codex thread with you, from the terminal to Feishu and back.",
     "Usage: ally <command> [options]",
-    ...sections.map(({ heading, entries }) => {
+    ...sections.flatMap(({ heading, entries }) => {
       const rows = entries.map(({ name, summary }) => [name.padEnd(column), summary])
-      return `${heading}\n${table(rows, "  ")}`
+      return heading === undefined ? [] : `${heading}\n${table(rows, "  ")}`
     }),
     `${commonFlags}\nRun \`ally <command> --help\` for its options, or \`ally --version\`.`,
   ].join("\n\n")

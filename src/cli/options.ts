@@ -1,6 +1,7 @@
 /** Options that several commands share. */
 import * as Options from "@effect/cli/Options"
 import type * as Option from "effect/Option"
+import { homedir } from "node:os"
 
 /** `--name VALUE`, which may be left out. */
 export const textOption = (name: string, value: string, description: string): Options.Options<Option.Option<string>> =>
@@ -15,3 +16,6 @@ export const assistantOption: Options.Options<Option.Option<string>> = textOptio
   "NAME",
   "Which assistant, if more than one fits",
 )
+
+/** A shell leaves the `~` in `--workspace=~/shop` and in a quoted path. */
+export const expandHome = (path: string): string => path.replace(/^~(?=\/|$)/, () => homedir())

@@ -1,0 +1,122 @@
+/** What `ally doctor` looks at. A check that fails shows the same words as a command that meets the same fault. */
+import * as Effect from "effect/Effect"
+import * as Option from "effect/Option"
+import { createServer } from "node:net"
+import { join } from "node:path"
+import manifest from "../../package.json" with { type: "json" }
+import { CodexExecutable, TESTED_VERSION } from "../codex/CodexExecutable.ts"
+import { listenAt } from "../codex/listen.ts"
+import type { Assistant } from "../domain/assistant.ts"
+import { allyHome } from "../domain/home.ts"
+import { Connections } from "../feishu/Connections.ts"
+import { FeishuApi } from "../feishu/FeishuApi.ts"
+import { Assistants } from "../threads/Assistants.ts"
+import { HostState } from "../threads/HostState.ts"
+import { sockets } from "../threads/sockets.ts"
+import { existingFolder } from "../threads/workspace.ts"
+import { explain, type Failure } from "./failures.ts"
+import { withLocalState } from "./LocalState.ts"
+import { checkLogin } from "./loginCheck.ts"
+
+interface Finding {
+  /** A note is worth knowing, but stops nothing. */
+  readonly status: "ok" | "note" | "failed"
+  readonly detail: string
+}
+
+export interface Check extends Finding {
+  readonly name: string
+}
+
+const ok = (detail: string): Finding => ({ status: "ok", detail })
+const noted = (detail: string): Finding => ({ status: "note", detail })
+const failed = (detail: string): Finding => ({ status: "failed", detail })
+
+const check = <R>(name: string, look: Effect.Effect<Finding, Failure, R>): Effect.Effect<Check, never, R> =>
+  Effect.match(look, {
+    onSuccess: (finding) => ({ name, ...finding }),
+    onFailure: (error) => ({ name, ...failed(explain(error)) }),
+  })
+
+const node = Effect.sync(() => {
+  const [version, minimum] = [process.versions.node, manifest.engines.node.replace(">=", "")]
+  return version.localeCompare(minimum, "en", { numeric: true }) >= 0
+    ? ok(version)
+    : failed(`Node ${version} is too old. Install ${minimum} or later from https://nodejs.org.`)
+})
+
+const codex = Effect.gen(function* () {
+  const { path, version, tested } = yield* (yield* CodexExecutable).locate
+  const fix = `\`npm install -g @openai/codex@${TESTED_VERSION}\``
+  return tested
+    ? ok(`${version} at ${path}`)
+    : noted(`${version} at ${path} is untested. If it misbehaves, run ${fix}.`)
+})
+
+const socketFolder = Effect.gen(function* () {
+  const { folder } = yield* sockets
+  yield* listenAt(createServer(), join(folder, `${process.pid}.check`))
+  return ok(folder)
+}).pipe(Effect.scoped)
+
+const host = Effect.gen(function* () {
+  const running = yield* (yield* HostState).running
+  if (Option.isNone(running)) return noted("Not running. It starts when a command needs it, or with `ally start`.")
+  const { pid, version } = running.value
+  return version === manifest.version
+    ? ok(`Running as pid ${pid}`)
+    : noted(`Still Ally ${version}. Run \`ally stop\`, then \`ally start --detach\`.`)
+})
+
+const feishu = Effect.fnUntraced(
+  function* ({ name }: Assistant) {
+    const connections = yield* Connections
+    const app = yield* connections.get(name)
+    yield* (yield* FeishuApi).botId(app)
+    const { state, error, webhookUrl } = yield* connections.status(
+      name,
+      Option.isSome(yield* (yield* HostState).running),
+    )
+    if (error !== null) return (state === "failed" ? failed : noted)(error)
+    return state === "stopped"
+      ? noted("Credentials accepted, but the bot hears nothing until you run `ally start`.")
+      : ok(`Credentials accepted; ${state} at ${webhookUrl}`)
+  },
+  Effect.catchTag("FeishuNotConnected", (error) => Effect.succeed(noted(explain(error)))),
+)
+
+const assistantChecks = Effect.fnUntraced(function* (assistant: Assistant) {
+  const { name, workspaces } = assistant
+  const login = Effect.as(checkLogin(assistant), ok("Signed in, or its provider needs no login")).pipe(
+    Effect.catchTag("CodexMissing", "CodexTooOld", () => Effect.succeed(noted("Not checked, for want of Codex."))),
+  )
+  return [
+    yield* check(
+      `Workspaces (${name})`,
+      Effect.as(Effect.forEach(workspaces, existingFolder), ok(workspaces.join(", "))),
+    ),
+    yield* check(`Login (${name})`, login),
+    yield* check(`Feishu (${name})`, feishu(assistant)),
+  ]
+})
+
+const stored = Effect.gen(function* () {
+  const assistants = yield* (yield* Assistants).list
+  const database: Check = { name: "Database", ...ok(`In ${yield* allyHome}`) }
+  const none: Check = { name: "Assistant", ...noted("None yet. Run `ally new` in your project's folder to make one.") }
+  return [database, ...(assistants.length === 0 ? [none] : (yield* Effect.forEach(assistants, assistantChecks)).flat())]
+}).pipe(
+  withLocalState,
+  Effect.catchAll((error) => Effect.all([check("Database", Effect.fail(error))])),
+)
+
+export const runChecks = Effect.gen(function* () {
+  const checks: ReadonlyArray<Check> = [
+    yield* check("Node", node),
+    yield* check("Codex", codex),
+    yield* check("Sockets", socketFolder),
+    yield* check("Host", host),
+    ...(yield* stored),
+  ]
+  return checks
+})

@@ -1,0 +1,111 @@
+/** `ally start`, `stop` and `status`. */
+import * as HelpDoc from "@effect/cli/HelpDoc"
+import * as Options from "@effect/cli/Options"
+import * as ValidationError from "@effect/cli/ValidationError"
+import * as Deferred from "effect/Deferred"
+import * as Effect from "effect/Effect"
+import * as Option from "effect/Option"
+import manifest from "../../package.json" with { type: "json" }
+import { CodexExecutable } from "../codex/CodexExecutable.ts"
+import type { Assistant } from "../domain/assistant.ts"
+import { Connections, type FeishuStatus } from "../feishu/Connections.ts"
+import { Assistants } from "../threads/Assistants.ts"
+import { HostAlreadyRunning, HostState } from "../threads/HostState.ts"
+import { command } from "./command.ts"
+import { explain } from "./failures.ts"
+import { ensureHost, HostLauncher, type Ports } from "./HostLauncher.ts"
+import { switchOption, textOption } from "./options.ts"
+import { note, result } from "./output.ts"
+import { count, table } from "./text.ts"
+import { addFirstAssistant } from "./whichAssistant.ts"
+
+const portOption = (name: string, description: string): Options.Options<number | undefined> =>
+  Options.mapEffect(textOption(name, "N", description), (typed) => {
+    if (Option.isNone(typed)) return Effect.succeed(undefined)
+    const digits = typed.value.normalize("NFKC").trim()
+    return /^\d+$/.test(digits) && Number(digits) <= 65535
+      ? Effect.succeed(Number(digits))
+      : Effect.fail(ValidationError.invalidValue(HelpDoc.p(`--${name} must be a number from 0 to 65535`)))
+  })
+
+const ports = {
+  port: portOption("port", "The host's own port; 0 picks a free one"),
+  webhookPort: portOption("webhook-port", "The port for Feishu's webhook; 0 picks a free one"),
+}
+
+const feishuWords = ({ state, webhookUrl, error, queuedReplies }: FeishuStatus): string =>
+  state === "disconnected"
+    ? "not connected"
+    : [state, webhookUrl, queuedReplies > 0 && `(${queuedReplies} to send)`, error].filter(Boolean).join("  ")
+
+const printStatus = Effect.fn("printStatus")(function* (advice: ReadonlyArray<string> = []) {
+  const host = Option.getOrUndefined(yield* (yield* HostState).running)
+  const connections = yield* Connections
+  const assistants = yield* Effect.forEach(yield* (yield* Assistants).list, ({ name }) =>
+    Effect.map(connections.status(name, host !== undefined), (feishu) => ({ name, feishu })),
+  )
+  const busy = host?.runningTurns ? `, with ${count(host.runningTurns, "turn")} under way` : ""
+  const rows = assistants.map(({ name, feishu }) => [name, feishuWords(feishu)])
+  const paragraphs = [
+    host ? `The host is running (pid ${host.pid})${busy}.` : "The host is not running. Start it with `ally start`.",
+    host && host.version !== manifest.version && `It is still Ally ${host.version}. Run \`ally stop\`, then start it.`,
+    rows.length > 0 && table([["ASSISTANT", "FEISHU"], ...rows]),
+    ...advice,
+  ]
+  const status = { running: host !== undefined, pid: host?.pid ?? null, deskUrl: null, assistants }
+  yield* result(status, paragraphs.filter(Boolean).join("\n\n"))
+})
+
+const adviseLogin = Effect.fn("adviseLogin")(function* (assistant: Assistant) {
+  const { checkLogin } = yield* Effect.promise(() => import("./loginCheck.ts"))
+  yield* Effect.catchAll(checkLogin(assistant), (error) => note(explain(error)))
+})
+
+const startDetached = Effect.fn("startDetached")(function* (wanted: Ports, firstAssistant: Assistant | undefined) {
+  const started = yield* ensureHost(wanted)
+  if (!started && wanted.webhookPort && wanted.webhookPort !== (yield* (yield* Connections).listener).port) {
+    return yield* new HostAlreadyRunning()
+  }
+  yield* printStatus(["Stop it with `ally stop`."])
+  if (firstAssistant) yield* adviseLogin(firstAssistant)
+})
+
+const startHere = Effect.fn("startHere")(function* (wanted: Ports) {
+  const ready = yield* Deferred.make<void>()
+  const greet = Effect.gen(function* () {
+    yield* ready
+    yield* printStatus(["Run `ally new` in another terminal to start a thread. Ctrl-C stops the host."])
+    yield* Effect.forEach(yield* (yield* Assistants).list, adviseLogin)
+    return yield* Effect.never
+  })
+  yield* Effect.raceFirst((yield* HostLauncher).serve(wanted, Deferred.succeed(ready, undefined)), greet)
+})
+
+export const start = command(
+  "start",
+  "Run the host, which serves Codex to terminals and Feishu",
+  { detach: switchOption("detach", "Run it in the background"), ...ports },
+  Effect.fn("ally start")(function* ({ detach, ...wanted }) {
+    yield* (yield* CodexExecutable).locate
+    const firstAssistant = yield* addFirstAssistant
+    if (detach) yield* startDetached(wanted, firstAssistant)
+    else yield* startHere(wanted)
+  }),
+)
+
+/** What `detach` runs. Unlike `start`, it makes no assistant for the folder it is in. */
+export const host = command("host", "Run only the host, as `ally start --detach` does", ports, (wanted) =>
+  Effect.flatMap(HostLauncher, ({ serve }) => serve(wanted, result({ pid: process.pid }, "The host is running."))),
+)
+
+export const stop = command(
+  "stop",
+  "Stop the host",
+  { force: switchOption("force", "Stop it even if that cuts a running turn") },
+  Effect.fn("ally stop")(function* ({ force }) {
+    const stopped = yield* (yield* HostState).stop({ force })
+    yield* result({ stopped }, stopped ? "Stopped the host." : "The host was not running.")
+  }),
+)
+
+export const status = command("status", "Show whether the host runs and Feishu is connected", {}, () => printStatus())
