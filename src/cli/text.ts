@@ -15,7 +15,7 @@ export const printableJson = (value: unknown): string =>
 export const oneLine = (text: string): string => printable(text).replaceAll("\n", " ")
 
 const ascii = /^[ -~]*$/
-const zeroWidth = /[\u0300-\u036f\u200b-\u200f\ufe00-\ufe0f]/
+const zeroWidth = /[\u0300-\u036f]|[\u200b-\u200f]|[\ufe00-\ufe0f]/
 
 const cellsOf = (char: string): number => (zeroWidth.test(char) ? 0 : eastAsianWidth(char.codePointAt(0) ?? 0))
 
