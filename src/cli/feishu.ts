@@ -9,20 +9,16 @@ import { Access, codeLife } from "../feishu/Access.ts"
 import { Connections, type FeishuStatus } from "../feishu/Connections.ts"
 import { FeishuApi } from "../feishu/FeishuApi.ts"
 import { defaultLanguage, Language, readAppId, readDomain, readOpenId } from "../feishu/settings.ts"
-import { Assistants } from "../threads/Assistants.ts"
 import { HostSignal } from "../threads/HostSignal.ts"
 import { HostState } from "../threads/HostState.ts"
 import { command, group, WrongUsage } from "./command.ts"
 import { assistantOption, switchOption, textOption } from "./options.ts"
 import { result } from "./output.ts"
 import { askLine, consent, secret } from "./prompts.ts"
-
-const chosen = Effect.fnUntraced(function* (name: Option.Option<string>) {
-  return (yield* (yield* Assistants).select(Option.getOrUndefined(name), process.cwd())).name
-})
+import { whichAssistant } from "./whichAssistant.ts"
 
 const connected = Effect.fnUntraced(function* (name: Option.Option<string>) {
-  return yield* (yield* Connections).get(yield* chosen(name))
+  return yield* (yield* Connections).get((yield* whichAssistant(name)).name)
 })
 
 const statusOf = Effect.fnUntraced(function* (assistant: AssistantName) {
@@ -50,7 +46,7 @@ const connect = command(
     ),
   },
   Effect.fn("feishu connect")(function* (input) {
-    const assistant = yield* chosen(input.assistant)
+    const { name: assistant } = yield* whichAssistant(input.assistant)
     const connections = yield* Connections
     const origin = yield* readDomain(Option.getOrElse(input.domain, () => "feishu"))
     const typedId = Option.isSome(input.appId) ? input.appId : yield* askLine("App ID")

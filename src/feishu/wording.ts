@@ -88,7 +88,10 @@ const approvalText = (words: Catalogue, approval: Approval): string => {
       ? [words.asksToRun(pathText(approval.folder)), fenced(unmistakable(approval.command), "bash")]
       : [
           words.asksToChange,
-          ...approval.changes.flatMap(({ path, diff }) => [`• ${pathText(path)}`, fenced(unmistakable(diff))]),
+          ...approval.changes.flatMap(({ kind, path, diff }) => [
+            `${words.changeKinds[kind.type]} ${pathText(kind.move_path ? `${path} → ${kind.move_path}` : path)}`,
+            fenced(unmistakable(diff)),
+          ]),
         ]
   return lines(...request, approval.reason !== "" && words.reason(oneLine(approval.reason, 500)), words.howToDecide)
 }

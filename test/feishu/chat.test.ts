@@ -91,6 +91,16 @@ it("asks the chat before a command runs, and obeys /approve and /deny", async ()
   expect(await chat.ask("/approve")).toContain("Nothing")
 })
 
+it("shows a file change before it is made", async () => {
+  const { world, chat } = await connected()
+  const file = join(world.workspace, "note.txt")
+  world.model.askToWrite("write", "note.txt", "first line")
+  expect(await chat.ask("write")).toContain(`Add ${file}\n\`\`\`\nfirst line`)
+  expect(existsSync(file)).toBe(false)
+  await chat.ask("/approve", { expect: "echo: write" })
+  expect(existsSync(file)).toBe(true)
+})
+
 it("says what it cannot take", async () => {
   const { world, chat } = await connected()
   const image = { message_type: "image", content: '{"image_key":"img_1"}' }

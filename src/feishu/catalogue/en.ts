@@ -58,6 +58,7 @@ export const en = {
   lost: "Codex or Ally stopped before the turn finished. The thread is safe; send your message again.",
   asksToRun: (folder: string) => `Codex asks to run this in ${folder}:`,
   asksToChange: "Codex asks to change these files:",
+  changeKinds: { add: "Add", delete: "Delete", update: "Change" },
   reason: (text: string) => `Its reason: ${text}`,
   howToDecide: "Send /approve or /deny.",
   requestDeclined: (method: string) =>

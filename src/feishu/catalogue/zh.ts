@@ -56,6 +56,7 @@ export const zh: typeof en = {
   lost: "回合结束前 Codex 或 Ally 停止了。会话还在，请重新发送消息。",
   asksToRun: (folder) => `Codex 请求在 ${folder} 运行：`,
   asksToChange: "Codex 请求修改以下文件：",
+  changeKinds: { add: "新增", delete: "删除", update: "修改" },
   reason: (text) => `理由：${text}`,
   howToDecide: "发送 /approve 批准，或 /deny 拒绝。",
   requestDeclined: (method) =>
