@@ -1,11 +1,9 @@
 /** Codex's requests to a person: which of them Ally can show, and how to decline the others. */
-import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import { ThreadId } from "../domain/ids.ts"
-import type { CodexClient, Reply, ServerRequest } from "./CodexClient.ts"
+import type { Reply, ServerRequest } from "./CodexClient.ts"
 import { type FileChange, REFUSED } from "./protocol.ts"
-import { recentTurns } from "./threads.ts"
 
 /** What Codex wants to do, exactly as it would do it. */
 export type Approval =
@@ -30,19 +28,18 @@ export const threadOfRequest = (request: ServerRequest): ThreadId | undefined =>
   Option.getOrUndefined(decodeParams(request.params))?.threadId
 
 /** Nothing when the request cannot be shown whole, since nobody should approve what they cannot see. */
-export const approvalOf = (codex: CodexClient, request: ServerRequest): Effect.Effect<Approval | undefined> =>
-  Effect.gen(function* () {
-    const params = yield* decodeParams(request.params)
-    const reason = params.reason ?? ""
-    if (request.method === "item/commandExecution/requestApproval" && params.command) {
-      return { kind: "command" as const, command: params.command, folder: params.cwd ?? "", reason }
-    }
-    if (request.method !== "item/fileChange/requestApproval") return undefined
-    // The request has no diff, and the notification that had it may have come before the host followed the thread.
-    const [turn] = yield* recentTurns(codex, params.threadId, 1, "full")
-    const item = turn?.items.find((each) => each.type === "fileChange" && each.id === params.itemId)
-    return item?.type === "fileChange" ? { kind: "files" as const, changes: item.changes, reason } : undefined
-  }).pipe(Effect.orElseSucceed(() => undefined))
+export const approvalOf = (
+  request: ServerRequest,
+  changesOf: (itemId: string) => ReadonlyArray<FileChange> | undefined,
+): Approval | undefined => {
+  const params = Option.getOrUndefined(decodeParams(request.params))
+  const reason = params?.reason ?? ""
+  if (request.method === "item/commandExecution/requestApproval" && params?.command) {
+    return { kind: "command", command: params.command, folder: params.cwd ?? "", reason }
+  }
+  const changes = request.method === "item/fileChange/requestApproval" ? changesOf(params?.itemId ?? "") : undefined
+  return changes && { kind: "files", changes, reason }
+}
 
 export const decisionReply = (decision: Decision): Reply => ({ result: { decision } })
 

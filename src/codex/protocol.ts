@@ -26,7 +26,11 @@ export const MAX_FRAME_BYTES = 128 * 1024 * 1024
 
 export const UserInput = Schema.Struct({ type: Schema.String, text: Schema.optional(Schema.String) })
 
-export const FileChange = Schema.Struct({ path: Schema.String, diff: Schema.String })
+export const FileChange = Schema.Struct({
+  path: Schema.String,
+  kind: Schema.Struct({ type: Schema.Literal("add", "delete", "update"), move_path: maybe(Schema.String) }),
+  diff: Schema.String,
+})
 export type FileChange = typeof FileChange.Type
 
 export const Item = Schema.Union(
@@ -103,6 +107,7 @@ export const Notification = Schema.Union(
   notification("thread/name/updated", { threadId, threadName: maybe(Schema.String) }),
   notification("turn/started", { threadId, turn: Turn }),
   notification("turn/completed", { threadId, turn: Turn }),
+  notification("item/started", { threadId, item: Item }),
   notification("serverRequest/resolved", { threadId, requestId: RequestId }),
 )
 export type Notification = typeof Notification.Type
@@ -122,7 +127,6 @@ export const unwantedNotifications: ReadonlyArray<string> = [
   "item/fileChange/outputDelta",
   "item/reasoning/summaryTextDelta",
   "item/reasoning/textDelta",
-  "item/started",
   "item/completed",
   "turn/diff/updated",
   "thread/tokenUsage/updated",

@@ -43,10 +43,7 @@ export const threadsWrittenBy = (method: string, params: unknown): ReadonlyArray
         .filter(Predicate.isString)
         .map(canonical)
 
-const NOTIFICATION = /^\{"method":"[\w/]+","params":/
+const DELTA = /^\{"method":"[\w/]+[dD]elta","params":/
 
-/** Tells streamed output from a request by its first bytes, so that most of the traffic is never parsed. */
-export const isStreamedOutput = (frame: Buffer): boolean => {
-  const start = frame.toString("latin1", 0, 80)
-  return NOTIFICATION.test(start) && /[dD]elta"/.test(start)
-}
+/** Tells streamed output by its first bytes, so that most of the traffic is never parsed. */
+export const isStreamedOutput = (frame: Buffer): boolean => DELTA.test(frame.toString("latin1", 0, 80))

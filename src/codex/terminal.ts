@@ -20,6 +20,7 @@ export const openTerminal: (
 }: TerminalOptions) {
   const { path } = yield* (yield* CodexExecutable).locate
   // Without --remote the UI silently runs a server of its own when the relay is down, and writes past the owner.
-  const args = ["resume", "--remote", `unix://${relaySocketPath}`, threadId]
+  // Without --cd its own /new would begin the next thread in the server's folder.
+  const args = ["resume", "--remote", `unix://${relaySocketPath}`, "--cd", workspace, threadId]
   return yield* Effect.mapError(runInTerminal(path, args, { cwd: workspace, env: codexEnv(home) }), asMissing(path))
 })

@@ -19,4 +19,4 @@ export const randomHandle = (collisions: number): Effect.Effect<Handle> => {
 }
 
 /** What a pasted handle means: case, width, spaces, quotes and a sentence's closing mark do not count. */
-export const readHandle = (typed: string): Handle => Handle.make(foldTyped(typed).replace(/[\s`\p{P}]/gu, ""))
+export const readHandle = (typed: string): Handle => Handle.make(foldTyped(typed).replace(/[\s`<>\p{P}]/gu, ""))

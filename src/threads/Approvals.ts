@@ -6,7 +6,7 @@ import * as Layer from "effect/Layer"
 import * as Schema from "effect/Schema"
 import { approvalOf, type Decision, decisionReply, declineReply } from "../codex/approvals.ts"
 import type { CodexClient, ServerRequest } from "../codex/CodexClient.ts"
-import type { RequestId } from "../codex/protocol.ts"
+import type { FileChange, RequestId } from "../codex/protocol.ts"
 import type { OwnedElsewhere } from "../domain/errors.ts"
 import { readHandle } from "../domain/handle.ts"
 import { type AssistantName, Handle, type ThreadId } from "../domain/ids.ts"
@@ -38,6 +38,8 @@ export type DecideError = NothingToDecide | AmbiguousApproval | OwnedElsewhere |
 export class Approvals extends Context.Tag("ally/Approvals")<
   Approvals,
   {
+    /** Notes a file change. Its diff is neither in the request that follows nor yet in Codex's history. */
+    readonly proposed: (thread: ThreadId, itemId: string, changes: ReadonlyArray<FileChange>) => void
     /** Notes a request. `present` shows it. */
     readonly opened: (codex: CodexClient, thread: ManagedThread, request: ServerRequest) => void
     /** Somebody has answered, or the turn has ended. */
@@ -62,6 +64,7 @@ export const make: Effect.Effect<Approvals["Type"], never, Audience | OwnerArbit
   const audience = yield* Audience
   const arbiter = yield* OwnerArbiter
   const requests = new Set<Open>()
+  const proposals = new Map<ThreadId, Map<string, ReadonlyArray<FileChange>>>()
 
   const drop = (matches: (open: Open) => boolean): void =>
     requests.forEach((open) => (matches(open) || !open.codex.isOpen()) && requests.delete(open))
@@ -77,7 +80,7 @@ export const make: Effect.Effect<Approvals["Type"], never, Audience | OwnerArbit
       if (!isHosted(surface) || open.shown?.surface === surface) return
       const tell = (notice: Notice): Effect.Effect<void, SqlError> =>
         audience.tell({ assistant, surface, handle, messageId: null, notice })
-      const approval = yield* approvalOf(open.codex, open.request)
+      const approval = approvalOf(open.request, (itemId) => proposals.get(id)?.get(itemId))
       if (approval !== undefined) {
         yield* tell({ _tag: "ApprovalAsked", approval })
         open.shown = { surface, at: yield* Clock.currentTimeMillis }
@@ -110,13 +113,19 @@ export const make: Effect.Effect<Approvals["Type"], never, Audience | OwnerArbit
   })
 
   return {
+    proposed: (thread, itemId, changes) => {
+      proposals.set(thread, (proposals.get(thread) ?? new Map()).set(itemId, changes))
+    },
     // Codex replays a request to a connection that resumes the thread again.
     opened: (codex, thread, request) => {
       const known = [...requests].some((open) => open.codex === codex && open.request.id === request.id)
       if (!known) requests.add({ codex, thread, request, shown: undefined })
     },
     resolved,
-    forget: (thread) => drop((open) => open.thread.id === thread),
+    forget: (thread) => {
+      proposals.delete(thread)
+      drop((open) => open.thread.id === thread)
+    },
     present,
     decide,
   }

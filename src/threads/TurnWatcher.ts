@@ -48,6 +48,12 @@ const noticeOf = (turn: Turn): Notice => {
 const noticeFromHistory = (turn: Turn | undefined): Notice =>
   turn === undefined || turn.status === "interrupted" ? { _tag: "TurnLost" } : noticeOf(turn)
 
+const bearsOnApproval = (event: CodexEvent): boolean => {
+  if (event._tag === "Asked") return true
+  const { method, params } = event.notification
+  return method === "serverRequest/resolved" || (method === "item/started" && params.item.type === "fileChange")
+}
+
 type Needs =
   | SqlClient.SqlClient
   | Assistants
@@ -100,7 +106,7 @@ export const layer: Layer.Layer<TurnWatcher, never, Needs> = Layer.scoped(
         }
       }
       const idleFor = (yield* Clock.currentTimeMillis) - thread.lastActiveAt
-      const inUse = isHosted(thread.owner) && (idleFor < KEEP_LOADED_MILLIS || codex.activeThreads.has(id))
+      const inUse = codex.activeThreads.has(id) || (isHosted(thread.owner) && idleFor < KEEP_LOADED_MILLIS)
       if (inUse || owed.size > 0) return yield* approvals.present(thread)
       approvals.forget(id)
       yield* unfollow(codex, id)
@@ -122,13 +128,17 @@ export const layer: Layer.Layer<TurnWatcher, never, Needs> = Layer.scoped(
           if (!isHosted(thread.owner)) return
           return yield* awaited.add({ thread: id, turn: params.turn.id, surface: thread.owner, messageId: null })
         case "turn/completed":
-          return yield* finish(id, params.turn.id, noticeOf(params.turn))
+          yield* finish(id, params.turn.id, noticeOf(params.turn))
+          return isHosted(thread.owner) ? undefined : yield* settle(codex, id)
         case "thread/name/updated":
           return yield* registry.update(id, { codexTitle: params.threadName ?? undefined })
+        case "item/started":
+          return params.item.type === "fileChange"
+            ? approvals.proposed(id, params.item.id, params.item.changes)
+            : undefined
         case "thread/status/changed":
-          // The only news of a turn in the terminal, where the host does not follow.
-          if (params.status.type !== "idle" || codex.followed.has(id)) return
-          return yield* registry.update(id, { lastActiveAt: yield* Clock.currentTimeMillis })
+          // A turn in the terminal is followed too, so that a takeover in its middle misses nothing.
+          return codex.activeThreads.has(id) ? yield* follow(codex, thread) : undefined
       }
     })
 
@@ -136,8 +146,7 @@ export const layer: Layer.Layer<TurnWatcher, never, Needs> = Layer.scoped(
       const named = event._tag === "Asked" ? threadOfRequest(event.request) : threadOfNotification(event.notification)
       if (named === undefined) return
       // A subagent's requests are for the owner of the thread that it works for.
-      const aboutRequest = event._tag === "Asked" || event.notification.method === "serverRequest/resolved"
-      const id = aboutRequest && !codex.followed.has(named) ? yield* rootOf(codex, named) : named
+      const id = bearsOnApproval(event) && !codex.followed.has(named) ? yield* rootOf(codex, named) : named
       yield* lanes.submit(id, handle(codex, id, event))
     })
 

@@ -1,0 +1,20 @@
+/** `npm run bench [group ...]`: every place where a user waits, as ratios within this one run. */
+import { availableParallelism, cpus } from "node:os"
+import type { Row } from "./bench/measure.ts"
+import { threads } from "./bench/threads.ts"
+
+const groups: Record<string, () => AsyncGenerator<Row>> = { threads }
+
+const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(groups)
+console.log(`Node ${process.version}, ${availableParallelism()} cores of ${cpus()[0]?.model}\n`)
+for (const name of chosen) {
+  const group = groups[name]
+  if (group === undefined) throw new Error(`There is no group ${name}. Choose from: ${Object.keys(groups).join(", ")}`)
+  for await (const { what, measured, ratio, against, goal } of group()) {
+    const met = "atMost" in goal ? ratio <= goal.atMost : ratio >= goal.atLeast
+    const wanted = "atMost" in goal ? `at most ${goal.atMost}` : `at least ${goal.atLeast}`
+    console.log(
+      `${what.padEnd(54)} ${measured.padStart(12)}  ${ratio.toFixed(2).padStart(5)} x ${against.padEnd(26)} ${met ? "meets" : "MISSES"} ${wanted}`,
+    )
+  }
+}

@@ -1,0 +1,50 @@
+/** `npm run demo`: one thread's whole trip, on the real Codex, with a scripted model and a stand-in for Feishu. */
+import { createBotWorld } from "../test/support/bot.ts"
+import type { Terminal } from "../test/support/terminal.ts"
+
+const step = (title: string): void => console.log(`\n== ${title}\n`)
+const show = (side: string, text: string): void => console.log(text.replace(/^/gm, `${side.padStart(10)} | `))
+
+const bot = await createBotWorld()
+
+async function say(text: string, expect = ""): Promise<void> {
+  show("you", text)
+  show("Feishu", await bot.chat.ask(text, { expect }))
+}
+
+async function enter(terminal: Terminal, text: string, expect: string): Promise<void> {
+  await terminal.submit(text)
+  const lines = (await terminal.waitFor(expect)).split("\n")
+  show("terminal", lines.filter((line) => line.trim() !== "").join("\n"))
+}
+
+try {
+  bot.model.answer("Why is checkout slow?", "It asks the database once for every item in the cart.")
+  bot.model.answer("改成一次查询", "已改为一次批量查询。")
+  bot.model.answer("Add a test", "Added a test that counts the queries.")
+
+  step("ally new: work in the official Codex terminal UI, and leave it open")
+  const left = bot.allyTerminal(["new"])
+  await enter(left, "Why is checkout slow?", "every item in the cart")
+
+  step("In Feishu: take the thread over and carry on")
+  await say("/takeover")
+  await say("改成一次查询", "批量查询")
+
+  step("The terminal left open has followed along, and cannot write")
+  await enter(left, "Undo that", "only follows it")
+
+  step("ally continue: back in the terminal, with the chat's turns in its history")
+  await enter(bot.allyTerminal(["continue"]), "Add a test", "counts the queries")
+
+  step("Now it is the chat that cannot write")
+  await say("还有别的吗？")
+
+  step("The prompts in the model's last request")
+  show("model", (await bot.model.request("Add a test")).userTexts.join("\n"))
+
+  step("ally threads")
+  show("terminal", (await bot.ally(["threads"])).stdout.trimEnd())
+} finally {
+  await bot.close()
+}

@@ -1,0 +1,44 @@
+import * as NodeFileSystem from "@effect/platform-node/NodeFileSystem"
+import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+import type * as Option from "effect/Option"
+import * as CodexExecutable from "../codex/CodexExecutable.ts"
+import * as Feishu from "../feishu/bridge.ts"
+import * as LocalDatabase from "../sql/LocalDatabase.ts"
+import * as Approvals from "../threads/Approvals.ts"
+import * as AssistantServers from "../threads/AssistantServers.ts"
+import * as Conversations from "../threads/Conversations.ts"
+import * as HostSignal from "../threads/HostSignal.ts"
+import { answerCli, onlyHost } from "../threads/hostSocket.ts"
+import * as TurnWatcher from "../threads/TurnWatcher.ts"
+import { threadActions, threadStores } from "./local.ts"
+
+export interface HostOptions {
+  readonly port: Option.Option<number>
+  readonly webhookPort: Option.Option<number>
+}
+
+/** Everything about threads that only the host does. It needs an `Audience`, and knows no surface. */
+export const hostedThreads = Conversations.layer.pipe(
+  Layer.provideMerge(Layer.merge(threadActions, TurnWatcher.layer)),
+  Layer.provideMerge(Layer.merge(AssistantServers.layer, Approvals.layer)),
+  Layer.provideMerge(threadStores),
+  Layer.provideMerge(Layer.merge(HostSignal.layerInHost, CodexExecutable.layer)),
+)
+
+const host = (options: HostOptions) =>
+  Feishu.inbound(options).pipe(
+    Layer.provideMerge(hostedThreads),
+    Layer.provide(Feishu.outbound),
+    Layer.provide([LocalDatabase.layer, NodeFileSystem.layer]),
+    Layer.provide(onlyHost),
+  )
+
+export type HostError = Layer.Layer.Error<ReturnType<typeof host>>
+
+/** Runs the host until `ally stop` or an interruption. `onReady` runs once it answers the CLI. */
+export const runHost = <E>(options: HostOptions, onReady: Effect.Effect<void, E>): Effect.Effect<void, HostError | E> =>
+  Effect.flatMap(answerCli, (stopRequested) => Effect.zipRight(onReady, stopRequested)).pipe(
+    Effect.scoped,
+    Effect.provide(host(options)),
+  )
