@@ -27,6 +27,21 @@ const stampSources = (): string => {
 const isBuiltFrom = (stamp: string): boolean =>
   fs.existsSync(launcher) && fs.existsSync(bundle) && fs.readFileSync(bundle).subarray(0, 80).includes(stamp)
 
+/** Loads the slower of Node's own modules at first use, since a listing imports them and never calls them. */
+const lazyBuiltins: esbuild.Plugin = {
+  name: "lazy-builtins",
+  setup(build) {
+    build.onResolve({ filter: /^node:(child_process|crypto|readline|net)$/ }, ({ path, namespace }) =>
+      namespace === "lazy" ? { path, external: true } : { path, namespace: "lazy" },
+    )
+    build.onLoad({ filter: /./, namespace: "lazy" }, async ({ path }) => {
+      const names = Object.keys(await import(path)).filter((name) => name !== "default")
+      const getters = names.map((name) => `get ${name}() { return require("${path}").${name} }`)
+      return { contents: `module.exports = { ${getters.join(", ")} }` }
+    })
+  },
+}
+
 const compile = async (entry: string): Promise<string> => {
   const { outputFiles } = await esbuild.build({
     absWorkingDir: root,
@@ -40,11 +55,11 @@ const compile = async (entry: string): Promise<string> => {
     external: ["better-sqlite3", "bufferutil", "utf-8-validate"],
     // A script run from a code cache has no module loader, so `import()` must become `require`.
     supported: { "dynamic-import": false },
-    // Names stay, and lines stay short, so that a bug's stack trace can be read.
-    minifyWhitespace: true,
-    minifySyntax: true,
+    // Every start reads the whole bundle, so its size counts.
+    minify: true,
     lineLimit: 200,
     legalComments: "eof",
+    plugins: [lazyBuiltins],
   })
   return outputFiles.map((file) => file.text).join("")
 }

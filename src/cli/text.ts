@@ -40,33 +40,47 @@ export const clip = (text: string, cells: number): string => {
   return `${kept}…`
 }
 
-/** Aligns rows in columns. The last column is never measured, so put long free text there. */
-export const table = (rows: ReadonlyArray<ReadonlyArray<string>>, indent = ""): string => {
-  const widths: Array<number> = []
-  for (const row of rows) {
-    for (let column = 0; column < row.length - 1; column++) {
-      widths[column] = Math.max(widths[column] ?? 0, width(row[column] ?? ""))
-    }
-  }
-  const pad = (cell: string, column: number): string => {
-    const cells = widths[column]
-    return cells === undefined ? cell : cell + " ".repeat(Math.max(0, cells - width(cell)))
-  }
-  return rows.map((row) => indent + oneLine(row.map(pad).join("  ")).trimEnd()).join("\n")
+/** Pads a column's cells to one width. Most cells repeat, so each is measured once. */
+const padded = (cells: ReadonlyArray<string>): ReadonlyArray<string> => {
+  const widths = new Map<string, number>()
+  let widest = 0
+  new Set(cells).forEach((cell) => {
+    const cells = width(cell)
+    widths.set(cell, cells)
+    widest = Math.max(widest, cells)
+  })
+  return cells.map((cell) => cell + " ".repeat(widest - (widths.get(cell) ?? 0) + 2))
 }
 
+/** Lays out columns of equal length. The last is never measured, so put long free text there. */
+export const columnsTable = (columns: ReadonlyArray<ReadonlyArray<string>>, indent = ""): string => {
+  const aligned = columns.map((cells, index) => (index < columns.length - 1 ? padded(cells) : cells))
+  const lines = aligned.reduce(
+    (lines, cells) => lines.map((line, row) => line + cells[row]),
+    (columns[0] ?? []).map(() => indent),
+  )
+  return lines.map((line) => oneLine(line).trimEnd()).join("\n")
+}
+
+/** The same, from rows. */
+export const table = (rows: ReadonlyArray<ReadonlyArray<string>>, indent = ""): string =>
+  columnsTable(
+    (rows[0] ?? []).map((_, column) => rows.map((row) => row[column] ?? "")),
+    indent,
+  )
+
 const units = [
-  ["y", 365 * 86_400_000],
-  ["mo", 30 * 86_400_000],
-  ["d", 86_400_000],
-  ["h", 3_600_000],
-  ["m", 60_000],
-] as const
+  { name: "m", length: 60_000 },
+  { name: "h", length: 3_600_000 },
+  { name: "d", length: 86_400_000 },
+  { name: "mo", length: 30 * 86_400_000 },
+  { name: "y", length: 365 * 86_400_000 },
+]
 
 /** "just now", "5m ago", "3d ago". Both times are in milliseconds. */
 export const ago = (time: number, now: number): string => {
-  const unit = units.find((unit) => now - time >= unit[1])
-  return unit === undefined ? "just now" : `${Math.floor((now - time) / unit[1])}${unit[0]} ago`
+  const unit = units.findLast(({ length }) => now - time >= length)
+  return unit === undefined ? "just now" : `${Math.floor((now - time) / unit.length)}${unit.name} ago`
 }
 
 /** "1 thread", "2 threads". */

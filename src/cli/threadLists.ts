@@ -2,7 +2,7 @@ import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import { folderName } from "../domain/assistant.ts"
 import type { Thread, UnattachedThread } from "../domain/thread.ts"
-import { ago, clip, table, width } from "./text.ts"
+import { ago, clip, columnsTable, table, width } from "./text.ts"
 
 export interface Screen {
   readonly now: number
@@ -18,9 +18,8 @@ export const currentScreen: Effect.Effect<Screen> = Effect.map(Clock.currentTime
 /** A thread in a sentence. */
 export const named = ({ handle, title }: Thread): string => (title === "" ? handle : `${handle} "${title}"`)
 
-/** A table whose last column is a title, cut so that a row fits one line of the terminal. */
-const titledTable = (rows: ReadonlyArray<ReadonlyArray<string>>, { columns }: Screen): string => {
-  const text = table(rows)
+/** Cuts the titles that end a table's rows, so that each fits one line of the terminal. */
+const fitted = (text: string, { columns }: Screen): string => {
   if (!columns) return text
   const lines = text.split("\n")
   // On a narrow terminal a wrapped row is better than one without its title.
@@ -29,12 +28,13 @@ const titledTable = (rows: ReadonlyArray<ReadonlyArray<string>>, { columns }: Sc
 }
 
 /** Chat ids are 35 characters long, and their ends tell them apart. */
-const surfaceName = (surface: string): string => surface.replace(/:[^:]{9,}([^:]{6})(?=:|$)/g, ":…$1")
+const surfaceName = (surface: string): string =>
+  surface.length < 20 ? surface : surface.replace(/:[^:]{9,}([^:]{6})(?=:|$)/g, ":…$1")
 
 export const titleOf = (thread: { readonly title: string }): string => thread.title || "(no prompt yet)"
 
 const marksOf = ({ attached, archived, default: isDefault }: Thread): string =>
-  [isDefault && "default", attached && "attached", archived && "archived"].filter(Boolean).join(",")
+  `${isDefault ? ",default" : ""}${attached ? ",attached" : ""}${archived ? ",archived" : ""}`.slice(1)
 
 interface Column {
   readonly heading: string
@@ -54,8 +54,7 @@ export const threadTable = (threads: ReadonlyArray<Thread>, screen: Screen): str
     { heading: "TITLE", cell: titleOf },
   ]
   const columns = candidates.filter((column) => column !== false)
-  const rows = threads.map((thread) => columns.map(({ cell }) => cell(thread)))
-  return titledTable([columns.map(({ heading }) => heading), ...rows], screen)
+  return fitted(columnsTable(columns.map(({ heading, cell }) => [heading].concat(threads.map(cell)))), screen)
 }
 
 export const unattachedTable = (threads: ReadonlyArray<UnattachedThread>, screen: Screen): string => {
@@ -65,5 +64,5 @@ export const unattachedTable = (threads: ReadonlyArray<UnattachedThread>, screen
     ago(Date.parse(thread.lastActiveAt), screen.now),
     titleOf(thread),
   ])
-  return titledTable([["CODEX ID", "WORKSPACE", "ACTIVE", "TITLE"], ...rows], screen)
+  return fitted(table([["CODEX ID", "WORKSPACE", "ACTIVE", "TITLE"], ...rows]), screen)
 }
