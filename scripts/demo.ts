@@ -12,7 +12,7 @@ async function say(text: string, expect = ""): Promise<void> {
   show("Feishu", await bot.chat.ask(text, { expect }))
 }
 
-async function enter(terminal: Terminal, text: string, expect: string): Promise<void> {
+async function enter(terminal: Terminal, text: string, expect: string | RegExp): Promise<void> {
   await terminal.submit(text)
   const lines = (await terminal.waitFor(expect)).split("\n")
   show("terminal", lines.filter((line) => line.trim() !== "").join("\n"))
@@ -25,7 +25,7 @@ try {
 
   step("ally new: work in the official Codex terminal UI, and leave it open")
   const left = bot.allyTerminal(["new"])
-  await enter(left, "Why is checkout slow?", "every item in the cart")
+  await enter(left, "Why is checkout slow?", /in the cart\.\s+Worked for/)
 
   step("In Feishu: take the thread over and carry on")
   await say("/takeover")
@@ -35,7 +35,7 @@ try {
   await enter(left, "Undo that", "only follows it")
 
   step("ally continue: back in the terminal, with the chat's turns in its history")
-  await enter(bot.allyTerminal(["continue"]), "Add a test", "counts the queries")
+  await enter(bot.allyTerminal(["continue"]), "Add a test", /the queries\.\s+Worked for/)
 
   step("Now it is the chat that cannot write")
   await say("还有别的吗？")

@@ -22,7 +22,7 @@ test("T21 a killed app-server is replaced, and the chat whose turn died is told"
 
   const [first] = await appServers(bot)
   process.kill(-first, "SIGKILL")
-  await bot.chat.next(/cut off|lost|died/)
+  await bot.chat.next("stopped before the turn finished")
   await bot.chat.ask("after", { expect: "echo: after" })
   expect((await bot.model.request("after")).userTexts[0]).toBe("before")
   expect(await appServers(bot)).toHaveLength(1)
@@ -37,7 +37,7 @@ test("T21 a killed host leaves no app-server, and the next one tells the chat wh
   await bot.killHost()
   await eventually(async () => (await appServers(bot)).length === 0)
   await bot.startHost()
-  await bot.chat.next(/cut off|lost|died/)
+  await bot.chat.next("stopped before the turn finished")
   expect(await bot.threads()).toMatchObject([{ owner: bot.chat.surface, boundTo: [bot.chat.surface] }])
   expect(bot.model.prompts()).toEqual(["doomed"])
 })
@@ -99,7 +99,7 @@ test("/stop, a failed turn and a question each end the wait, on the same thread"
 test("a deleted workspace is named, and no thread or binding is made", async ({ bot }) => {
   const handle = await bot.newThread()
   rmSync(bot.workspace, { recursive: true })
-  for (const text of ["/new", "hello", "/takeover"]) expect(await bot.chat.ask(text)).toContain(bot.workspace)
+  for (const text of ["/new", "hello", "/takeover"]) expect(await bot.chat.ask(text)).toContain("shop no longer exists")
   expect((await bot.json(["threads"], { cwd: bot.root })).threads).toMatchObject([{ handle, boundTo: [] }])
 })
 

@@ -193,7 +193,8 @@ test("Codex's own /new stays in the thread's workspace, and lists say that it is
   await terminal.submit("/new")
   await eventually(() => !terminal.screen().includes("echo: one") && terminal.screen().includes("for shortcuts"))
   await terminal.submit("two")
-  await terminal.waitFor("echo: two")
+  // Enter does nothing until the new thread has loaded.
+  await eventually(() => (terminal.press("enter"), terminal.screen().includes("echo: two")))
 
   expect((await world.ally(["threads"])).stdout).toContain("ally attach")
   expect(await world.json(["attach", "--last"])).toMatchObject({ workspace: world.otherWorkspace })
