@@ -7,7 +7,7 @@ import manifest from "../../package.json" with { type: "json" }
 import { CodexExecutable, TESTED_VERSION } from "../codex/CodexExecutable.ts"
 import { listenAt } from "../codex/listen.ts"
 import type { Assistant } from "../domain/assistant.ts"
-import { allyHome } from "../domain/home.ts"
+import { allyHome } from "../sql/home.ts"
 import { Connections } from "../feishu/Connections.ts"
 import { FeishuApi } from "../feishu/FeishuApi.ts"
 import { Assistants } from "../threads/Assistants.ts"

@@ -5,7 +5,7 @@ import * as Schema from "effect/Schema"
 import { spawn } from "node:child_process"
 import { closeSync, mkdirSync, openSync, renameSync, statSync } from "node:fs"
 import { dirname, join, resolve } from "node:path"
-import { allyHome } from "../domain/home.ts"
+import { allyHome } from "../sql/home.ts"
 import { rootReason } from "../sql/errors.ts"
 import { HostFailed, type Ports } from "./HostLauncher.ts"
 

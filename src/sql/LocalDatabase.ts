@@ -3,14 +3,15 @@ import type { ConfigError } from "effect/ConfigError"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import { join } from "node:path"
-import { allyHome } from "../domain/home.ts"
 import type { DatabaseTooNew, DatabaseUnreadable } from "./errors.ts"
 import { feishu } from "./local/feishu.ts"
+import { record } from "./local/record.ts"
 import { threads } from "./local/threads.ts"
+import { allyHome } from "./home.ts"
 import { migrate, type Migrations } from "./migrate.ts"
 import { openSqlite } from "./sqlite.ts"
 
-const migrations: Migrations = { "1_threads": threads, "2_feishu": feishu }
+const migrations: Migrations = { "1_threads": threads, "2_feishu": feishu, "3_record": record }
 
 /** The only state that the CLI and the host share. */
 export const layer: Layer.Layer<SqlClient.SqlClient, DatabaseUnreadable | DatabaseTooNew | ConfigError> = Layer.scoped(

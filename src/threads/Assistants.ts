@@ -20,7 +20,7 @@ import {
   selectAssistant,
 } from "../domain/assistant.ts"
 import { type InvalidAssistantName, type UnknownAssistant, type WorkspaceMissing } from "../domain/errors.ts"
-import { allyHome } from "../domain/home.ts"
+import { allyHome } from "../sql/home.ts"
 import { AssistantName } from "../domain/ids.ts"
 import { rowsOf } from "../sql/rows.ts"
 import { HostSignal } from "./HostSignal.ts"

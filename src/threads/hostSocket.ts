@@ -9,7 +9,7 @@ import { createServer, type Socket } from "node:net"
 import { join } from "node:path"
 import manifest from "../../package.json" with { type: "json" }
 import { listenAt, type SocketUnavailable } from "../codex/listen.ts"
-import { allyHome } from "../domain/home.ts"
+import { allyHome } from "../sql/home.ts"
 import { logFailure } from "../domain/lanes.ts"
 import type { DatabaseUnreadable } from "../sql/errors.ts"
 import { tryLock } from "../sql/fileLock.ts"

@@ -4,7 +4,7 @@ import { createHash } from "node:crypto"
 import { lstatSync, mkdirSync, realpathSync } from "node:fs"
 import { join } from "node:path"
 import { SocketUnavailable } from "../codex/listen.ts"
-import { allyHome } from "../domain/home.ts"
+import { allyHome } from "../sql/home.ts"
 import type { AssistantName } from "../domain/ids.ts"
 import { rootReason } from "../sql/errors.ts"
 

@@ -1,0 +1,112 @@
+/** The sync API. The server, the uploader, the CLI and the OpenAPI document all derive from this. */
+import * as HttpApi from "@effect/platform/HttpApi"
+import * as HttpApiEndpoint from "@effect/platform/HttpApiEndpoint"
+import * as HttpApiGroup from "@effect/platform/HttpApiGroup"
+import * as HttpApiMiddleware from "@effect/platform/HttpApiMiddleware"
+import * as HttpApiSchema from "@effect/platform/HttpApiSchema"
+import * as HttpApiSecurity from "@effect/platform/HttpApiSecurity"
+import * as OpenApi from "@effect/platform/OpenApi"
+import * as Context from "effect/Context"
+import * as Schema from "effect/Schema"
+import { DeviceId, PlanId, ProjectId, TaskId, type UserId } from "../domain/recordIds.ts"
+import { Account, Capabilities, Credentials, PasswordChange, Session } from "./accounts.ts"
+import * as Errors from "./errors.ts"
+import { Label, wireId } from "./fields.ts"
+import { Confirmed, Plan, PlanRequest } from "./plans.ts"
+import { Changes, EventPage, FeedQuery, PageQuery, Project, ScopeQuery, TaskPage, TaskQuery } from "./reads.ts"
+import { Batch, BatchResult, CheckIn, Device, Policy, Proof } from "./uploads.ts"
+
+/** Who is calling. `session` is the hash of their token. */
+export class Caller extends Context.Tag("ally/Caller")<Caller, { readonly user: UserId; readonly session: string }>() {}
+
+export class Authentication extends HttpApiMiddleware.Tag<Authentication>()("ally/Authentication", {
+  provides: Caller,
+  failure: Schema.Union(Errors.NotSignedIn, Errors.RateLimited, Errors.ServerUnavailable),
+  security: { bearer: HttpApiSecurity.bearer },
+}) {}
+
+const { del, get, patch, post } = HttpApiEndpoint
+const device = HttpApiSchema.param("device", wireId(DeviceId))
+const plan = HttpApiSchema.param("plan", wireId(PlanId))
+const project = HttpApiSchema.param("project", wireId(ProjectId))
+/** A task's id, or a start of it that fits one task, of at least six digits. */
+const task = HttpApiSchema.param("task", TaskId.pipe(Schema.pattern(/^[0-9a-f]{6,32}$/)))
+
+class Open extends HttpApiGroup.make("open")
+  .add(get("capabilities")`/capabilities`.addSuccess(Capabilities))
+  .add(post("signIn")`/sessions`.setPayload(Credentials).addSuccess(Session).addError(Errors.WrongCredentials)) {}
+
+class Accounts extends HttpApiGroup.make("account")
+  .add(get("me")`/account`.addSuccess(Account))
+  .add(patch("rename")`/account`.setPayload(Schema.Struct({ displayName: Label })).addSuccess(Account))
+  // Ends the account's other sessions.
+  .add(post("changePassword")`/account/password`.setPayload(PasswordChange).addError(Errors.WrongCredentials))
+  .add(del("signOut")`/sessions/current`)
+  .middleware(Authentication) {}
+
+class Plans extends HttpApiGroup.make("plans")
+  .add(post("prepare")`/plans`.setPayload(PlanRequest).addSuccess(Plan))
+  .add(
+    post("confirm")`/plans/${plan}/confirm`
+      .setPayload(Schema.Struct({ hash: Label }))
+      .addSuccess(Confirmed)
+      .addError(Errors.PlanRefused),
+  )
+  .addError(Errors.NotFound)
+  .middleware(Authentication) {}
+
+class Devices extends HttpApiGroup.make("devices")
+  .add(get("list")`/devices`.addSuccess(Schema.Struct({ devices: Schema.Array(Device) })))
+  .add(post("pause")`/devices/${device}/pause`.addSuccess(Device))
+  .add(post("resume")`/devices/${device}/resume`.addSuccess(Device))
+  // For good. It also ends the sessions that the device has used.
+  .add(post("revoke")`/devices/${device}/revoke`.addSuccess(Device))
+  .add(post("checkIn")`/devices/${device}/check-in`.setPayload(CheckIn).addSuccess(Policy))
+  .add(
+    post("upload")`/devices/${device}/events`.setPayload(Batch).addSuccess(BatchResult).addError(Errors.LeaseNotHeld),
+  )
+  .add(post("release")`/devices/${device}/release`.setPayload(Proof))
+  .addError(Errors.NotFound)
+  .addError(Errors.DeviceInactive)
+  .middleware(Authentication) {}
+
+/** Every endpoint here reads through the one predicate. */
+class Reads extends HttpApiGroup.make("reads")
+  .add(get("tasks")`/tasks`.setUrlParams(TaskQuery).addSuccess(TaskPage))
+  .add(get("task")`/tasks/${task}`.setUrlParams(PageQuery).addSuccess(EventPage))
+  .add(
+    get("projects")`/projects`.setUrlParams(ScopeQuery).addSuccess(Schema.Struct({ projects: Schema.Array(Project) })),
+  )
+  .add(get("changes")`/changes`.setUrlParams(FeedQuery).addSuccess(Changes))
+  .add(
+    get("stream")`/stream`
+      .setUrlParams(FeedQuery)
+      .addSuccess(HttpApiSchema.Text({ contentType: "text/event-stream" }))
+      .annotate(
+        OpenApi.Description,
+        "Server-sent events. Each `changes` event holds what /changes answers. `ended` says that the reader's access has.",
+      ),
+  )
+  .addError(Errors.NotFound)
+  .addError(Errors.InvalidCursor)
+  .middleware(Authentication) {}
+
+class Records extends HttpApiGroup.make("records")
+  .add(del("deleteTask")`/tasks/${task}`)
+  .add(patch("renameProject")`/projects/${project}`.setPayload(Schema.Struct({ alias: Label })))
+  .addError(Errors.NotFound)
+  .middleware(Authentication) {}
+
+export class SyncApi extends HttpApi.make("ally")
+  .add(Open)
+  .add(Accounts)
+  .add(Plans)
+  .add(Devices)
+  .add(Reads)
+  .add(Records)
+  .addError(Errors.InvalidRequest)
+  .addError(Errors.RequestTooLarge)
+  .addError(Errors.RateLimited)
+  .addError(Errors.ServerUnavailable)
+  .prefix("/v1")
+  .annotate(OpenApi.Title, "Ally sync API") {}

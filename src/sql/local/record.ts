@@ -1,0 +1,88 @@
+import { type Migration, statements } from "../migrate.ts"
+
+export const record: Migration = statements(
+  `CREATE TABLE collector (
+    id TEXT NOT NULL,
+    secret TEXT NOT NULL,
+    records_all_homes INTEGER NOT NULL DEFAULT 0,
+    last_hook_at INTEGER
+  ) STRICT`,
+  `INSERT INTO collector (id, secret) VALUES (lower(hex(randomblob(16))), lower(hex(randomblob(32))))`,
+  // A row outlives its sign-in: its tasks and its queue stay its own.
+  `CREATE TABLE accounts (
+    id INTEGER PRIMARY KEY,
+    url TEXT NOT NULL,
+    server_id TEXT NOT NULL,
+    user_id TEXT NOT NULL,
+    name TEXT NOT NULL,
+    token TEXT,
+    active INTEGER NOT NULL DEFAULT 0,
+    device TEXT,
+    device_name TEXT,
+    device_epoch INTEGER NOT NULL DEFAULT 0,
+    halt TEXT,
+    position TEXT,
+    last_upload_at INTEGER,
+    last_error TEXT,
+    UNIQUE (server_id, user_id)
+  ) STRICT`,
+  `CREATE UNIQUE INDEX one_active_account ON accounts (active) WHERE active`,
+  `CREATE TABLE projects (
+    id TEXT PRIMARY KEY,
+    path TEXT NOT NULL UNIQUE,
+    alias TEXT NOT NULL,
+    excluded INTEGER NOT NULL DEFAULT 0,
+    epoch INTEGER NOT NULL DEFAULT 0
+  ) STRICT`,
+  `CREATE TABLE routes (
+    id TEXT PRIMARY KEY,
+    account INTEGER NOT NULL REFERENCES accounts,
+    project TEXT NOT NULL,
+    team TEXT NOT NULL,
+    team_name TEXT NOT NULL,
+    current INTEGER NOT NULL
+  ) STRICT`,
+  `CREATE TABLE tasks (
+    id TEXT PRIMARY KEY,
+    codex_id TEXT NOT NULL,
+    project TEXT REFERENCES projects,
+    branch TEXT,
+    account INTEGER REFERENCES accounts,
+    local_reason TEXT,
+    route TEXT,
+    unshared INTEGER NOT NULL DEFAULT 0,
+    excluded INTEGER NOT NULL DEFAULT 0,
+    epoch INTEGER NOT NULL DEFAULT 0,
+    deleted INTEGER NOT NULL DEFAULT 0,
+    summary TEXT,
+    last_seq INTEGER NOT NULL DEFAULT 0,
+    last_active_at INTEGER NOT NULL DEFAULT 0
+  ) STRICT`,
+  `CREATE INDEX tasks_by_activity ON tasks (last_seq)`,
+  // The journal, and by `status` also the outbox, so that an event is captured and queued in one write.
+  `CREATE TABLE events (
+    source_seq INTEGER PRIMARY KEY AUTOINCREMENT,
+    task TEXT NOT NULL REFERENCES tasks,
+    turn TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    ordinal INTEGER NOT NULL,
+    turn_order INTEGER NOT NULL,
+    occurred_at INTEGER NOT NULL,
+    cut INTEGER NOT NULL,
+    bytes INTEGER NOT NULL,
+    account INTEGER REFERENCES accounts,
+    device TEXT,
+    stamp TEXT,
+    status TEXT NOT NULL,
+    reason TEXT,
+    text TEXT NOT NULL,
+    UNIQUE (task, turn, kind, ordinal)
+  ) STRICT`,
+  `CREATE INDEX events_by_status ON events (status, account, reason, source_seq)`,
+  `CREATE TABLE intents (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    account INTEGER NOT NULL REFERENCES accounts,
+    intent TEXT NOT NULL
+  ) STRICT`,
+  `CREATE TABLE spool_folders (name TEXT PRIMARY KEY, policy TEXT NOT NULL) STRICT`,
+)
