@@ -3,65 +3,75 @@ import * as HttpApiSchema from "@effect/platform/HttpApiSchema"
 import * as Schema from "effect/Schema"
 
 const final = { retry: Schema.tag(false) }
-const status = (code: number): ReturnType<typeof HttpApiSchema.annotations<never>> =>
-  HttpApiSchema.annotations({ status: code })
 
 /** `problem` names what did not fit, without its value. */
 export class InvalidRequest extends Schema.TaggedError<InvalidRequest>()(
   "InvalidRequest",
   { ...final, problem: Schema.String },
-  status(400),
+  HttpApiSchema.annotations({ status: 400 }),
 ) {}
 
 /** The cursor is forged, or is for another reader, scope or filter, or for access that has ended. Start again. */
-export class InvalidCursor extends Schema.TaggedError<InvalidCursor>()("InvalidCursor", final, status(400)) {}
+export class InvalidCursor extends Schema.TaggedError<InvalidCursor>()(
+  "InvalidCursor",
+  final,
+  HttpApiSchema.annotations({ status: 400 }),
+) {}
 
-export class NotSignedIn extends Schema.TaggedError<NotSignedIn>()("NotSignedIn", final, status(401)) {}
+export class NotSignedIn extends Schema.TaggedError<NotSignedIn>()(
+  "NotSignedIn",
+  final,
+  HttpApiSchema.annotations({ status: 401 }),
+) {}
 
-export class WrongCredentials extends Schema.TaggedError<WrongCredentials>()("WrongCredentials", final, status(401)) {}
+export class WrongCredentials extends Schema.TaggedError<WrongCredentials>()(
+  "WrongCredentials",
+  final,
+  HttpApiSchema.annotations({ status: 401 }),
+) {}
 
 /** It does not exist, or the caller may not see it. The two look the same. */
 export class NotFound extends Schema.TaggedError<NotFound>()(
   "NotFound",
   { ...final, what: Schema.Literal("task", "device", "project", "plan", "team", "member", "invite", "share") },
-  status(404),
+  HttpApiSchema.annotations({ status: 404 }),
 ) {}
 
 export class PlanRefused extends Schema.TaggedError<PlanRefused>()(
   "PlanRefused",
   { ...final, reason: Schema.Literal("expired", "altered", "spent", "stale") },
-  status(409),
+  HttpApiSchema.annotations({ status: 409 }),
 ) {}
 
 /** The device may not write: its owner revoked it, or its collector now works for another account. */
 export class DeviceInactive extends Schema.TaggedError<DeviceInactive>()(
   "DeviceInactive",
   { ...final, reason: Schema.Literal("revoked", "switched") },
-  status(409),
+  HttpApiSchema.annotations({ status: 409 }),
 ) {}
 
 /** Another uploader holds the device's lease, or this one's has run out. */
 export class LeaseNotHeld extends Schema.TaggedError<LeaseNotHeld>()(
   "LeaseNotHeld",
   { retry: Schema.tag(true), retryAfterMs: Schema.Number },
-  status(409),
+  HttpApiSchema.annotations({ status: 409 }),
 ) {}
 
 export class RequestTooLarge extends Schema.TaggedError<RequestTooLarge>()(
   "RequestTooLarge",
   { ...final, limitBytes: Schema.Number },
-  status(413),
+  HttpApiSchema.annotations({ status: 413 }),
 ) {}
 
 export class RateLimited extends Schema.TaggedError<RateLimited>()(
   "RateLimited",
   { retry: Schema.tag(true), retryAfterMs: Schema.Number },
-  status(429),
+  HttpApiSchema.annotations({ status: 429 }),
 ) {}
 
 /** The server's database is not answering. */
 export class ServerUnavailable extends Schema.TaggedError<ServerUnavailable>()(
   "ServerUnavailable",
   { retry: Schema.tag(true), retryAfterMs: Schema.Number },
-  status(503),
+  HttpApiSchema.annotations({ status: 503 }),
 ) {}

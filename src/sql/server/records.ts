@@ -1,5 +1,6 @@
 import * as SqlClient from "@effect/sql/SqlClient"
 import * as Effect from "effect/Effect"
+import { randomBytes } from "node:crypto"
 import { type Migration, statements } from "../migrate.ts"
 
 const tables = (serial: string): Migration =>
@@ -59,6 +60,7 @@ const tables = (serial: string): Migration =>
       deleted_seq BIGINT
     )`,
     `CREATE INDEX tasks_by_head ON tasks (head)`,
+    `CREATE INDEX tasks_unshared ON tasks (owner) WHERE unshared = 1 AND deleted_seq IS NULL`,
     `CREATE INDEX tasks_deleted ON tasks (owner, deleted_seq) WHERE deleted_seq IS NOT NULL`,
     `CREATE TABLE events (
       pk ${serial} PRIMARY KEY,
@@ -121,6 +123,8 @@ const tables = (serial: string): Migration =>
     `CREATE INDEX grants_by_author ON grants (author, state)`,
   )
 
-export const records: Migration = Effect.flatMap(SqlClient.SqlClient, (sql) =>
-  tables(sql.onDialectOrElse({ pg: () => "BIGSERIAL", orElse: () => "INTEGER" })),
-)
+export const records: Migration = Effect.gen(function* () {
+  const sql = yield* SqlClient.SqlClient
+  yield* tables(sql.onDialectOrElse({ pg: () => "BIGSERIAL", orElse: () => "INTEGER" }))
+  yield* sql`INSERT INTO server VALUES (${randomBytes(16).toString("hex")}, ${randomBytes(32).toString("hex")})`
+})

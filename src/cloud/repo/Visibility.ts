@@ -1,0 +1,105 @@
+/**
+ * The one predicate that decides what a reader sees.
+ *
+ * - A reader sees all of their own record, and of a team's only what live grants cover while they are its member.
+ * - A `Visibility` comes only from `Visibility.of`, and every query that it runs has the predicate in its FROM clause.
+ * - Code that reads for a caller is handed a `Visibility` and no `SqlClient`, so it cannot leave the predicate out.
+ */
+import * as SqlClient from "@effect/sql/SqlClient"
+import type { SqlError } from "@effect/sql/SqlError"
+import type { Fragment } from "@effect/sql/Statement"
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import type { TeamId, UserId } from "../../domain/recordIds.ts"
+import { NotFound } from "../../protocol/errors.ts"
+import { firstRowOf } from "../../sql/rows.ts"
+
+type Rows = Effect.Effect<ReadonlyArray<unknown>, SqlError>
+
+const accessRow = firstRowOf(Schema.Struct({ seq: Schema.Number, epoch: Schema.Number }))
+
+export class Visibility {
+  readonly #sql: SqlClient.SqlClient
+  readonly #isMember: Fragment
+  readonly reader: UserId
+  readonly team: TeamId | undefined
+  /** The reader's own id, or the team's. */
+  readonly scope: string
+  /** The reader's membership epoch. A cursor from another epoch is dead. */
+  readonly accessVersion: number
+  /** The scope's counter, read before anything else, so that a feed from here misses nothing. */
+  readonly seq: number
+  /** A FROM clause of the visible tasks: `l` is the listing and `t` the task. */
+  readonly listings: Fragment
+  /** A FROM clause of the visible events: `e` is the event, `t` its task and `l` the listing that shows it. */
+  readonly events: Fragment
+
+  private constructor(
+    sql: SqlClient.SqlClient,
+    reader: UserId,
+    team: TeamId | undefined,
+    access: { readonly seq: number; readonly epoch: number },
+  ) {
+    this.#sql = sql
+    this.reader = reader
+    this.team = team
+    this.scope = team ?? reader
+    this.accessVersion = access.epoch
+    this.seq = access.seq
+
+    // Asked again in every statement, so that a removal which commits between two of them holds for the second.
+    this.#isMember =
+      team === undefined
+        ? sql`1 = 1`
+        : sql`EXISTS (SELECT 1 FROM memberships WHERE team = ${team} AND member = ${reader} AND epoch = ${access.epoch})`
+    const listed = sql`l.scope = ${this.scope} AND l.summary IS NOT NULL AND ${this.#isMember}`
+    const granted = sql`JOIN grants g ON g.task = t.id AND g.team = l.scope AND g.state = 'live'`
+    this.listings = sql`listings l JOIN tasks t ON t.id = l.task AND ${listed} ${team === undefined ? sql`` : granted}`
+    // Links are the owner's own view: a team sees each task by itself, and only the events of its present grant.
+    this.events =
+      team === undefined
+        ? sql`events e JOIN tasks t ON t.id = e.task JOIN listings l ON l.task = t.head AND ${listed}`
+        : sql`events e JOIN tasks t ON t.id = e.task JOIN listings l ON l.task = t.id AND ${listed}
+              ${granted} AND g.epoch = e.grant_epoch`
+  }
+
+  /** A team that does not exist and one that the reader is not in look the same. */
+  static of(
+    reader: UserId,
+    team: TeamId | undefined,
+  ): Effect.Effect<Visibility, NotFound | SqlError, SqlClient.SqlClient> {
+    return Effect.gen(function* () {
+      const sql = yield* SqlClient.SqlClient
+      const access = yield* accessRow(
+        team === undefined
+          ? sql`SELECT seq, 0 AS epoch FROM scopes WHERE id = ${reader}`
+          : sql`SELECT seq, epoch FROM memberships JOIN scopes ON id = team
+                WHERE team = ${team} AND member = ${reader} AND role IS NOT NULL`,
+      )
+      return access ? new Visibility(sql, reader, team, access) : yield* new NotFound({ what: "team" })
+    })
+  }
+
+  /** A piece of a query, which cannot be run by itself. */
+  readonly part = (strings: TemplateStringsArray, ...values: ReadonlyArray<unknown>): Fragment =>
+    this.#sql(strings, ...values)
+
+  /** `(a, b, …)`, for `IN`. */
+  readonly list = (values: ReadonlyArray<string | number>): Fragment => this.#sql`${this.#sql.in(values)}`
+
+  selectListings(columns: Fragment, rest: Fragment): Rows {
+    return this.#sql`SELECT ${columns} FROM ${this.listings} ${rest}`
+  }
+
+  selectEvents(columns: Fragment, rest: Fragment): Rows {
+    return this.#sql`SELECT ${columns} FROM ${this.events} ${rest}`
+  }
+
+  /** References to the tasks that entered, changed in or left the scope after `seq`, and up to this view's own. */
+  selectChanges(seq: number, limit: number): Rows {
+    return this.#sql`
+      SELECT task, change_seq, CASE WHEN summary IS NULL THEN 1 ELSE 0 END AS removed FROM listings
+      WHERE scope = ${this.scope} AND change_seq > ${seq} AND change_seq <= ${this.seq} AND ${this.#isMember}
+      ORDER BY change_seq LIMIT ${limit}`
+  }
+}

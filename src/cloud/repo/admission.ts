@@ -1,0 +1,54 @@
+/**
+ * Whether an uploaded event is stored, and whether a team sees it.
+ *
+ * - A tombstone refuses everything, and nothing stored is ever overwritten.
+ * - An event that is already stored is a duplicate whatever has happened since, so a lost ack costs nothing.
+ * - A new event needs every epoch of its stamp to be current. A stale one is refused, never stored privately instead.
+ * - A team sees it only through the route that it was captured under, while that route and the task's grant live.
+ */
+import { eventIdOf } from "../../domain/digest.ts"
+import { cutToLimit, storable } from "../../domain/event.ts"
+import type { ProjectId, RouteId, TeamId, UserId } from "../../domain/recordIds.ts"
+import type { Rejection, UploadEvent } from "../../protocol/uploads.ts"
+
+/** What the server knows that bears on one event, read under the locks. */
+export interface Facts {
+  readonly caller: UserId
+  readonly deviceEpoch: number
+  readonly devicePaused: boolean
+  readonly projectEpoch: number
+  readonly taskEpoch: number
+  readonly task: { readonly owner: UserId; readonly deleted: boolean; readonly unshared: boolean } | undefined
+  /** The text in the event's slot. */
+  readonly storedText: string | undefined
+  /** The route in the event's stamp, if it is this device's and has not ended. */
+  readonly route: { readonly id: RouteId; readonly project: ProjectId; readonly team: TeamId } | undefined
+  readonly grant: { readonly route: RouteId | null; readonly live: boolean } | undefined
+  readonly bytes: number
+  readonly bytesLeft: number
+}
+
+export type Verdict = "accepted" | "duplicate" | Rejection
+
+const isShareLive = (event: UploadEvent, { route, task, grant }: Facts): boolean =>
+  route?.project === event.project &&
+  !task?.unshared &&
+  (grant === undefined || (grant.live && grant.route === route.id))
+
+export const judge = (event: UploadEvent, facts: Facts): Verdict => {
+  const { stamp, text } = event
+  if (text !== storable(text) || cutToLimit(text).cut) return "InvalidEvent"
+  if (event.id !== eventIdOf(event)) return "Conflict"
+  if (facts.task !== undefined && facts.task.owner !== facts.caller) return "Conflict"
+  if (facts.task?.deleted) return "TaskDeleted"
+  if (facts.storedText !== undefined) return facts.storedText === text ? "duplicate" : "Conflict"
+  if (facts.devicePaused || stamp.deviceEpoch !== facts.deviceEpoch) return "EpochRevoked"
+  if (stamp.projectEpoch < facts.projectEpoch || stamp.taskEpoch < facts.taskEpoch) return "EpochRevoked"
+  if (stamp.route !== null && !isShareLive(event, facts)) return "ShareEnded"
+  return facts.bytes > facts.bytesLeft ? "QuotaExceeded" : "accepted"
+}
+
+// Keeps a flood of empty events from being free.
+const BYTES_PER_EVENT = 64
+
+export const chargedBytes = (text: string): number => Math.max(Buffer.byteLength(text), BYTES_PER_EVENT)

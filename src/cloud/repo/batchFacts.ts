@@ -1,0 +1,110 @@
+/** Reads all that bears on a batch, in a few statements, and takes the locks of the teams that it may reach. */
+import * as SqlClient from "@effect/sql/SqlClient"
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import { EventKind, type Slot } from "../../domain/event.ts"
+import { ProjectId, type RouteId, TaskId, TurnKey, UserId } from "../../domain/recordIds.ts"
+import type { UploadEvent } from "../../protocol/uploads.ts"
+import { Flag, rowsOf } from "../../sql/rows.ts"
+import type { DeviceRow } from "./devices.ts"
+import { grantsOf, type LiveRoute, liveRoutes, lockTeamsOf } from "./grants.ts"
+import { type Listing, listingsOf } from "./listings.ts"
+import type { Query } from "./scopes.ts"
+
+const TaskRow = Schema.Struct({
+  id: TaskId,
+  owner: UserId,
+  head: TaskId,
+  project: Schema.NullOr(ProjectId),
+  deleted: Flag,
+  unshared: Flag,
+})
+
+export interface Known {
+  readonly device: DeviceRow
+  readonly tasks: ReadonlyMap<TaskId, typeof TaskRow.Type>
+  /** The owner's own listings of those tasks. */
+  readonly listings: ReadonlyArray<Listing>
+  readonly projectHeads: ReadonlyMap<ProjectId, ProjectId>
+  readonly exclusions: ReadonlyMap<string, number>
+  readonly routes: ReadonlyArray<LiveRoute>
+  readonly grants: Map<TaskId, { readonly route: RouteId | null; readonly live: boolean; readonly epoch: number }>
+  /** By `turnKey`. */
+  readonly turnOrders: Map<string, number>
+  /** By `slotKey`. */
+  readonly texts: Map<string, string>
+}
+
+export const turnKey = ({ task, turn }: Pick<Slot, "task" | "turn">): string => task + turn
+export const slotKey = ({ task, turn, kind, ordinal }: Slot): string => task + turn + kind + ordinal
+
+const taskRows = rowsOf(TaskRow)
+const projectRows = rowsOf(Schema.Struct({ id: ProjectId, head: ProjectId }))
+const exclusionRows = rowsOf(Schema.Struct({ subject: Schema.String, epoch: Schema.Number }))
+const textRows = rowsOf(Schema.Struct({ pk: Schema.Number, text: Schema.String }))
+const slotRows = rowsOf(
+  Schema.Struct({
+    pk: Schema.Number,
+    task: TaskId,
+    turn: TurnKey,
+    kind: EventKind,
+    ordinal: Schema.Number,
+    turnOrder: Schema.Number,
+  }),
+)
+
+const distinct = <A>(values: Iterable<A>): Array<A> => [...new Set(values)]
+
+const readSlots: (events: ReadonlyArray<UploadEvent>) => Query<Pick<Known, "turnOrders" | "texts">> = Effect.fnUntraced(
+  function* (events) {
+    const sql = yield* SqlClient.SqlClient
+    if (events.length === 0) return { turnOrders: new Map(), texts: new Map() }
+    const turns = new Map(events.map((event) => [turnKey(event), { task: event.task, turn: event.turn }]))
+    const slots = yield* slotRows(sql`
+      WITH wanted (task, turn) AS (VALUES ${sql.csv([...turns.values()].map(({ task, turn }) => sql`(${task}, ${turn})`))})
+      SELECT pk, task, turn, kind, ordinal, turn_order FROM wanted JOIN events USING (task, turn)`)
+    const sent = new Set(events.map(slotKey))
+    const resent = new Map(slots.filter((slot) => sent.has(slotKey(slot))).map((slot) => [slot.pk, slotKey(slot)]))
+    const texts =
+      resent.size === 0
+        ? []
+        : yield* textRows(sql`SELECT pk, text FROM events WHERE pk IN ${sql.in([...resent.keys()])}`)
+    return {
+      turnOrders: new Map(slots.map((slot) => [turnKey(slot), slot.turnOrder])),
+      texts: new Map(texts.map(({ pk, text }) => [resent.get(pk) ?? "", text])),
+    }
+  },
+)
+
+export const readKnown: (owner: UserId, device: DeviceRow, events: ReadonlyArray<UploadEvent>) => Query<Known> =
+  Effect.fnUntraced(function* (owner, device, events) {
+    const sql = yield* SqlClient.SqlClient
+    const taskIds = distinct(events.map(({ task }) => task))
+    const projectIds = distinct(events.map(({ project }) => project))
+    const found = yield* taskRows(sql`
+      SELECT id, owner, head, project, unshared, CASE WHEN deleted_seq IS NULL THEN 0 ELSE 1 END AS deleted
+      FROM tasks WHERE ${sql.in("id", taskIds)}`)
+    const tasks = new Map(found.map((task) => [task.id, task]))
+    const projects = events.every(({ task }) => tasks.get(task)?.project)
+      ? []
+      : yield* projectRows(sql`SELECT id, head FROM projects WHERE owner = ${owner} AND ${sql.in("id", projectIds)}`)
+    const exclusions = device.hasExclusions
+      ? yield* exclusionRows(sql`
+          SELECT subject, epoch FROM exclusions
+          WHERE device = ${device.id} AND ${sql.in("subject", [...taskIds, ...projectIds])}`)
+      : []
+
+    const shares = events.some(({ stamp }) => stamp.route !== null)
+    if (shares) yield* lockTeamsOf(owner)
+    const grants = shares ? yield* grantsOf(taskIds) : []
+    return {
+      device,
+      tasks,
+      listings: yield* listingsOf(owner, distinct(found.map(({ head }) => head))),
+      projectHeads: new Map(projects.map(({ id, head }) => [id, head])),
+      exclusions: new Map(exclusions.map(({ subject, epoch }) => [subject, epoch])),
+      routes: shares ? yield* liveRoutes(owner, device.id) : [],
+      grants: new Map(grants.map(({ task, route, state, epoch }) => [task, { route, live: state === "live", epoch }])),
+      ...(yield* readSlots(events.filter(({ task }) => tasks.get(task)?.owner === owner))),
+    }
+  })

@@ -1,0 +1,210 @@
+/** Stores a batch. The checks and the write are one transaction, and its statements do not grow with the batch. */
+import * as SqlClient from "@effect/sql/SqlClient"
+import { SqlError } from "@effect/sql/SqlError"
+import * as Arr from "effect/Array"
+import * as Clock from "effect/Clock"
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import { type DeviceId, type ProjectId, type TaskId, type UserId } from "../../domain/recordIds.ts"
+import { type PlacedEvent, positionOf, summarize } from "../../domain/taskSummary.ts"
+import { DeviceInactive, LeaseNotHeld, type NotFound } from "../../protocol/errors.ts"
+import type { Batch, BatchResult, EventResult, UploadEvent } from "../../protocol/uploads.ts"
+import { rowsOf } from "../../sql/rows.ts"
+import { SearchIndex } from "../SearchIndex.ts"
+import { ServerSettings } from "../ServerSettings.ts"
+import { chargedBytes, judge } from "./admission.ts"
+import { type Known, readKnown, slotKey, turnKey } from "./batchFacts.ts"
+import { provenDevice } from "./devices.ts"
+import type { LiveRoute } from "./grants.ts"
+import { type Listing, listingsOf, putListings } from "./listings.ts"
+import type { Query, ScopeRow } from "./scopes.ts"
+
+const SKEW_MILLIS = 5 * 60 * 1000
+
+interface Accepted extends PlacedEvent {
+  readonly event: UploadEvent
+  readonly bytes: number
+  /** The route through which a team sees it. */
+  readonly route: LiveRoute | undefined
+}
+
+/** Judges the events in order, each in the light of those before it. */
+const admit = (
+  caller: UserId,
+  events: Batch["events"],
+  known: Known,
+  bytesFree: number,
+): { readonly results: ReadonlyArray<EventResult>; readonly accepted: ReadonlyArray<Accepted> } => {
+  const accepted: Array<Accepted> = []
+  let bytesLeft = bytesFree
+  const results = events.map((event): EventResult => {
+    if (event === null) return { status: "rejected", reason: "InvalidEvent" }
+    const bytes = chargedBytes(event.text)
+    const route = known.routes.find(({ id }) => id === event.stamp.route)
+    const verdict = judge(event, {
+      caller,
+      deviceEpoch: known.device.epoch,
+      devicePaused: known.device.state === "paused",
+      projectEpoch: known.exclusions.get(event.project) ?? 0,
+      taskEpoch: known.exclusions.get(event.task) ?? 0,
+      task: known.tasks.get(event.task),
+      storedText: known.texts.get(slotKey(event)),
+      route,
+      grant: known.grants.get(event.task),
+      bytes,
+      bytesLeft,
+    })
+    if (verdict === "duplicate") return { status: verdict }
+    if (verdict !== "accepted") return { status: "rejected", reason: verdict }
+
+    const turnOrder = known.turnOrders.get(turnKey(event)) ?? event.turnOrder
+    known.turnOrders.set(turnKey(event), turnOrder)
+    known.texts.set(slotKey(event), event.text)
+    if (route && !known.grants.has(event.task)) known.grants.set(event.task, { route: route.id, live: true, epoch: 1 })
+    bytesLeft -= bytes
+    accepted.push({ event, kind: event.kind, text: event.text, turnOrder, position: positionOf(event), bytes, route })
+    return { status: verdict }
+  })
+  return { results, accepted }
+}
+
+const addTasks: (owner: UserId, device: DeviceId, firstEvents: ReadonlyArray<UploadEvent>) => Query<void> =
+  Effect.fnUntraced(function* (owner, device, firstEvents) {
+    if (firstEvents.length === 0) return
+    const sql = yield* SqlClient.SqlClient
+    const projects = Arr.dedupeWith(firstEvents, (a, b) => a.project === b.project).map(
+      ({ project, projectAlias }) => ({
+        owner,
+        id: project,
+        head: project,
+        device,
+        alias: projectAlias,
+      }),
+    )
+    yield* sql`INSERT INTO projects ${sql.insert(projects)} ON CONFLICT DO NOTHING`
+    const tasks = firstEvents.map(({ task, project, branch }) => ({
+      id: task,
+      owner,
+      head: task,
+      device,
+      project,
+      branch,
+    }))
+    const mine = yield* sql`
+      INSERT INTO tasks ${sql.insert(tasks)}
+      ON CONFLICT (id) DO UPDATE SET device = excluded.device, project = excluded.project, branch = excluded.branch
+      WHERE tasks.owner = excluded.owner RETURNING id`
+    // The retry will find the task, and answer with a conflict.
+    if (mine.length < tasks.length) return yield* new SqlError({ message: "Another account claimed a task meanwhile" })
+  })
+
+/** Folds events into a scope's listings. `place` says under which task and project each is shown. */
+const withEvents = (
+  author: UserId,
+  before: ReadonlyArray<Listing>,
+  events: ReadonlyArray<Accepted>,
+  place: (event: UploadEvent) => { readonly task: TaskId; readonly project: ProjectId },
+  activeAt: number,
+): ReadonlyArray<Listing> => {
+  const stored = new Map(before.map((listing) => [listing.task, listing]))
+  const changed = new Map<TaskId, Listing>()
+  for (const accepted of events) {
+    const { task, project } = place(accepted.event)
+    const listing = changed.get(task) ?? stored.get(task)
+    changed.delete(task)
+    const summary = summarize(listing?.summary, accepted)
+    changed.set(task, { task, author, project: listing?.project ?? project, summary, activeAt })
+  }
+  return [...changed.values()]
+}
+
+const showTeams: (author: UserId, shared: ReadonlyArray<Accepted>, known: Known, now: number) => Query<void> =
+  Effect.fnUntraced(function* (author, shared, known, now) {
+    const sql = yield* SqlClient.SqlClient
+    const grants = shared.flatMap(({ event: { task }, route }) =>
+      route
+        ? {
+            task,
+            author,
+            team: route.team,
+            membership_epoch: route.membershipEpoch,
+            epoch: 1,
+            route: route.id,
+            state: "live",
+          }
+        : [],
+    )
+    if (grants.length === 0) return
+    yield* sql`INSERT INTO grants ${sql.insert(grants)} ON CONFLICT DO NOTHING`
+    for (const team of new Set(grants.map((grant) => grant.team))) {
+      const events = shared.filter(({ route }) => route?.team === team)
+      const before = yield* listingsOf(team, Arr.dedupe(events.map(({ event }) => event.task)))
+      const place = ({ task, project }: UploadEvent): { task: TaskId; project: ProjectId } => ({
+        task,
+        project: known.tasks.get(task)?.project ?? project,
+      })
+      yield* putListings(team, withEvents(author, before, events, place, now))
+    }
+  })
+
+const pkRows = rowsOf(Schema.Struct({ pk: Schema.Number }))
+
+export const ingest: (
+  owner: UserId,
+  scope: ScopeRow,
+  deviceId: DeviceId,
+  batch: Batch,
+) => Effect.Effect<
+  BatchResult,
+  NotFound | DeviceInactive | LeaseNotHeld | SqlError,
+  SqlClient.SqlClient | SearchIndex | ServerSettings
+> = Effect.fnUntraced(function* (owner, scope, deviceId, batch) {
+  const sql = yield* SqlClient.SqlClient
+  const now = yield* Clock.currentTimeMillis
+  const device = yield* provenDevice(owner, deviceId, batch.proof)
+  if (device.state === "revoked") return yield* new DeviceInactive({ reason: "revoked" })
+  if (!device.active) return yield* new DeviceInactive({ reason: "switched" })
+  if (device.leaseHolder !== batch.proof.holder || device.leaseUntil <= now) {
+    return yield* new LeaseNotHeld({ retryAfterMs: Math.max(0, device.leaseUntil - now) })
+  }
+
+  const wellFormed = batch.events.filter((event) => event !== null)
+  const known = yield* readKnown(owner, device, wellFormed)
+  const { results, accepted } = admit(owner, batch.events, known, (yield* ServerSettings).quotaBytes - scope.usedBytes)
+  if (accepted.length === 0) return { results, position: { device: device.writes, account: scope.seq } }
+
+  const unplaced = accepted.map(({ event }) => event).filter(({ task }) => !known.tasks.get(task)?.project)
+  yield* addTasks(owner, deviceId, [...new Map(unplaced.toReversed().map((event) => [event.task, event])).values()])
+
+  const skewed = Number(Math.abs(batch.sentAt - now) > SKEW_MILLIS)
+  const rows = accepted.map(({ event, turnOrder, position, bytes, route }) => ({
+    task: event.task,
+    turn: event.turn,
+    kind: event.kind,
+    ordinal: event.ordinal,
+    turn_order: turnOrder,
+    position,
+    grant_epoch: (route && known.grants.get(event.task)?.epoch) ?? 0,
+    occurred_at: event.occurredAt,
+    received_at: now,
+    skewed,
+    cut: Number(event.cut),
+    bytes,
+    text: event.text,
+  }))
+  const stored = yield* pkRows(sql`INSERT INTO events ${sql.insert(rows)} RETURNING pk`)
+  yield* (yield* SearchIndex).enqueue(
+    owner,
+    stored.map(({ pk }) => pk),
+  )
+
+  const place = ({ task, project }: UploadEvent): { task: TaskId; project: ProjectId } => ({
+    task: known.tasks.get(task)?.head ?? task,
+    project: known.projectHeads.get(project) ?? project,
+  })
+  const added = accepted.reduce((sum, { bytes }) => sum + bytes, 0)
+  const account = yield* putListings(owner, withEvents(owner, known.listings, accepted, place, now), added)
+  yield* showTeams(owner, accepted, known, now)
+  yield* sql`UPDATE devices SET writes = writes + 1, last_seen_at = ${now} WHERE id = ${deviceId}`
+  return { results, position: { device: device.writes + 1, account } }
+})

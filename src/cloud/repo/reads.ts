@@ -1,0 +1,230 @@
+/** Every read of the record. None has a `SqlClient`: they reach the database through a `Visibility` alone. */
+import type { SqlError } from "@effect/sql/SqlError"
+import type { Fragment } from "@effect/sql/Statement"
+import * as Clock from "effect/Clock"
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import { eventIdOf } from "../../domain/digest.ts"
+import { EventKind } from "../../domain/event.ts"
+import { ProjectId, TaskId, TeamId, TurnKey, UserId } from "../../domain/recordIds.ts"
+import { parseSearch } from "../../domain/search.ts"
+import { outlineOf } from "../../domain/taskSummary.ts"
+import { InvalidCursor, NotFound } from "../../protocol/errors.ts"
+import { type Changes, type EventPage, type PageQuery, Project, type Task } from "../../protocol/reads.ts"
+import type { TaskEvent, TaskPage, TaskQuery } from "../../protocol/reads.ts"
+import { Flag, rowsOf } from "../../sql/rows.ts"
+import { SearchIndex } from "../SearchIndex.ts"
+import type { Cursor, Cursors } from "./cursors.ts"
+import { StoredSummary } from "./listings.ts"
+import type { Visibility } from "./Visibility.ts"
+
+export type ReadError = NotFound | InvalidCursor | SqlError
+
+const TASKS_PER_PAGE = 50
+const EVENTS_PER_PAGE = 100
+const CHANGES_PER_PAGE = 500
+const BYTES_PER_PAGE = 4 * 1024 * 1024
+
+const iso = (millis: number): string => new Date(millis).toISOString()
+
+const feedCursor = (cursors: Cursors, view: Visibility): Cursor<number> => cursors(view, ["feed"], Schema.Number)
+
+const taskRows = rowsOf(
+  Schema.Struct({
+    id: TaskId,
+    summary: StoredSummary,
+    activeAt: Schema.Number,
+    activitySeq: Schema.Number,
+    branch: Schema.NullOr(Schema.String),
+    projectId: ProjectId,
+    ownerId: UserId,
+    project: Schema.String,
+    device: Schema.String,
+    owner: Schema.String,
+    teamId: Schema.NullOr(TeamId),
+    teamName: Schema.NullOr(Schema.String),
+  }),
+)
+
+const selectTasks = Effect.fnUntraced(function* (view: Visibility, rest: Fragment) {
+  const { part } = view
+  // A team is told of its own share only, whatever else the task is linked with.
+  const team =
+    view.team === undefined
+      ? part`(SELECT min(s.team) FROM tasks m JOIN grants s ON s.task = m.id WHERE m.head = l.task AND s.state = 'live')`
+      : part`l.scope`
+  const rows = yield* taskRows(
+    view.selectListings(
+      part`l.task AS id, l.summary, l.active_at, l.activity_seq, t.branch, l.project AS project_id, l.author AS owner_id,
+        (SELECT alias FROM projects p WHERE p.owner = l.author AND p.id = l.project) AS project,
+        (SELECT name FROM devices d WHERE d.id = t.device) AS device,
+        (SELECT display_name FROM users u WHERE u.id = l.author) AS owner,
+        ${team} AS team_id, (SELECT name FROM teams WHERE teams.id = ${team}) AS team_name`,
+      rest,
+    ),
+  )
+  const now = yield* Clock.currentTimeMillis
+  return rows.map(({ summary, activeAt, activitySeq, teamId, teamName, ...labels }) => {
+    const sharedWith = teamId === null || teamName === null ? null : { id: teamId, name: teamName }
+    const task: Task = { ...labels, ...outlineOf(summary, now - activeAt), lastActiveAt: iso(activeAt), sharedWith }
+    return { task, activitySeq }
+  })
+})
+
+/** The one visible task whose id starts with `prefix`. */
+export const findTask = (view: Visibility, prefix: string): Effect.Effect<Task, NotFound | SqlError> =>
+  Effect.gen(function* () {
+    const { part } = view
+    const starts = part`BETWEEN ${prefix.padEnd(32, "0")} AND ${prefix.padEnd(32, "f")}`
+    // To its owner, a linked task answers to the id of each of its parts.
+    const fits =
+      view.team === undefined ? part`l.task IN (SELECT head FROM tasks WHERE id ${starts})` : part`l.task ${starts}`
+    const [only, another] = yield* selectTasks(view, part`WHERE ${fits} LIMIT 2`)
+    return only === undefined || another !== undefined ? yield* new NotFound({ what: "task" }) : only.task
+  })
+
+export const readTasks: (
+  view: Visibility,
+  cursors: Cursors,
+  query: TaskQuery,
+) => Effect.Effect<TaskPage, ReadError, SearchIndex> = Effect.fnUntraced(function* (view, cursors, query) {
+  const { part } = view
+  const { search, project, member, cursor, limit = TASKS_PER_PAGE } = query
+  const changes = feedCursor(cursors, view).seal(view.seq)
+  const byMember = member === undefined ? part`1 = 1` : part`l.author = ${member}`
+  const where = part`${byMember} ${project === undefined ? part`` : part`AND l.project = ${project}`}
+    ${view.team === undefined ? part`` : part`AND l.scope <> l.author`}`
+  const purpose = ["tasks", search, project, member]
+
+  if (search === undefined) {
+    const pages = cursors(view, purpose, Schema.Number)
+    const before = cursor === undefined ? Number.MAX_SAFE_INTEGER : yield* pages.open(cursor)
+    const rows = yield* selectTasks(
+      view,
+      part`WHERE ${where} AND l.activity_seq < ${before} ORDER BY l.activity_seq DESC LIMIT ${limit + 1}`,
+    )
+    const last = rows.length > limit ? rows[limit - 1] : undefined
+    return {
+      tasks: rows.slice(0, limit).map(({ task }) => task),
+      next: last ? pages.seal(last.activitySeq) : null,
+      changes,
+    }
+  }
+
+  const pages = cursors(view, purpose, Schema.String)
+  const after = cursor === undefined ? undefined : yield* pages.open(cursor)
+  const wanted = parseSearch(search)
+  const found = wanted && (yield* (yield* SearchIndex).find(view, wanted, { where, limit, after }))
+  if (found === undefined) return { tasks: [], next: null, changes }
+  const ids = found.hits.map(({ task }) => task)
+  const rows = ids.length === 0 ? [] : yield* selectTasks(view, part`WHERE l.task IN ${view.list(ids)}`)
+  const tasks = found.hits.flatMap(({ task: id, snippet }) =>
+    rows.filter(({ task }) => task.id === id).map(({ task }) => ({ ...task, snippet })),
+  )
+  return { tasks, next: found.next === undefined ? null : pages.seal(found.next), changes }
+})
+
+/** An event's place in turn order, and the number of its turn. */
+const Place = Schema.Struct({
+  turnOrder: Schema.Number,
+  turn: Schema.String,
+  position: Schema.Number,
+  pk: Schema.Number,
+  turnNumber: Schema.Number,
+})
+const START: typeof Place.Type = { turnOrder: -1, turn: "", position: 0, pk: 0, turnNumber: 0 }
+
+const placeRows = rowsOf(Schema.Struct({ ...Place.omit("turnNumber").fields, bytes: Schema.Number }))
+const eventRows = rowsOf(
+  Schema.Struct({
+    pk: Schema.Number,
+    task: TaskId,
+    turn: TurnKey,
+    kind: EventKind,
+    ordinal: Schema.Number,
+    text: Schema.String,
+    cut: Flag,
+    skewed: Flag,
+    occurredAt: Schema.Number,
+    receivedAt: Schema.Number,
+  }),
+)
+
+export const readEvents: (
+  view: Visibility,
+  cursors: Cursors,
+  id: TaskId,
+  query: PageQuery,
+) => Effect.Effect<EventPage, ReadError> = Effect.fnUntraced(function* (view, cursors, id, query) {
+  const { part } = view
+  const { cursor, limit = EVENTS_PER_PAGE } = query
+  const task = yield* findTask(view, id)
+  const pages = cursors(view, ["events", task.id], Place)
+  let place = cursor === undefined ? START : yield* pages.open(cursor)
+
+  // Sorted without their text, which is then read for one page only.
+  const following = yield* placeRows(
+    view.selectEvents(
+      part`e.turn_order, e.turn, e.position, e.pk, e.bytes`,
+      part`WHERE l.task = ${task.id}
+        AND (e.turn_order, e.turn, e.position, e.pk) > (${place.turnOrder}, ${place.turn}, ${place.position}, ${place.pk})
+        ORDER BY e.turn_order, e.turn, e.position, e.pk LIMIT ${limit + 1}`,
+    ),
+  )
+  const turnNumbers = new Map<number, number>()
+  let pageBytes = 0
+  for (const { bytes, ...next } of following.slice(0, limit)) {
+    if ((pageBytes += bytes) > BYTES_PER_PAGE) break
+    place = { ...next, turnNumber: place.turnNumber + Number(next.turn !== place.turn) }
+    turnNumbers.set(next.pk, place.turnNumber)
+  }
+
+  const pks = [...turnNumbers.keys()]
+  const columns = part`e.pk, e.task, e.turn, e.kind, e.ordinal, e.text, e.cut, e.skewed, e.occurred_at, e.received_at`
+  const rows =
+    pks.length === 0 ? [] : yield* eventRows(view.selectEvents(columns, part`WHERE e.pk IN ${view.list(pks)}`))
+  const events = rows
+    .toSorted((a, b) => pks.indexOf(a.pk) - pks.indexOf(b.pk))
+    .map((row): TaskEvent => ({
+      id: eventIdOf(row),
+      kind: row.kind,
+      text: row.text,
+      cut: row.cut,
+      turn: turnNumbers.get(row.pk) ?? 0,
+      occurredAt: iso(row.occurredAt),
+      receivedAt: iso(row.receivedAt),
+      clockSkewed: row.skewed,
+    }))
+  const tail = place === START ? null : pages.seal(place)
+  const next = following.length > pks.length ? tail : null
+  return { task, events, next, tail, changes: feedCursor(cursors, view).seal(view.seq) }
+})
+
+const projectRows = rowsOf(Project)
+
+export const readProjects = (view: Visibility): Effect.Effect<ReadonlyArray<Project>, SqlError> =>
+  projectRows(
+    view.selectListings(
+      view.part`p.id, p.alias, u.display_name AS owner, d.name AS device, d.id AS device_id, count(*) AS task_count`,
+      view.part`JOIN projects p ON p.owner = l.author AND p.id = l.project
+        JOIN users u ON u.id = l.author JOIN devices d ON d.id = p.device
+        GROUP BY p.owner, p.id, p.alias, u.display_name, d.name, d.id ORDER BY max(l.activity_seq) DESC`,
+    ),
+  )
+
+const changeRows = rowsOf(Schema.Struct({ task: TaskId, changeSeq: Schema.Number, removed: Flag }))
+
+export const readChanges: (view: Visibility, cursors: Cursors, cursor: string) => Effect.Effect<Changes, ReadError> =
+  Effect.fnUntraced(function* (view, cursors, cursor) {
+    const feed = feedCursor(cursors, view)
+    const seq = yield* feed.open(cursor)
+    // Only a restored server is behind a cursor that it gave out.
+    if (seq > view.seq) return yield* new InvalidCursor()
+    const rows = seq === view.seq ? [] : yield* changeRows(view.selectChanges(seq, CHANGES_PER_PAGE))
+    const last = rows[CHANGES_PER_PAGE - 1]
+    return {
+      changes: rows.map(({ task, removed }) => ({ task, removed })),
+      cursor: feed.seal(last?.changeSeq ?? view.seq),
+      more: last !== undefined,
+    }
+  })
