@@ -3,7 +3,7 @@ import { defineConfig } from "vitest/config"
 export default defineConfig({
   test: {
     include: ["test/**/*.test.ts"],
-    globalSetup: "test/build.ts",
+    globalSetup: ["test/build.ts", "test/postgres.ts"],
     // Tests start the real Codex, which is slow on a busy machine.
     testTimeout: 60_000,
     hookTimeout: 60_000,

@@ -3,6 +3,7 @@ import * as SqlClient from "@effect/sql/SqlClient"
 import type { SqlError } from "@effect/sql/SqlError"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
+import type * as Scope from "effect/Scope"
 import { DatabaseTooNew, DatabaseUnreadable, rootReason } from "./errors.ts"
 import { firstRowOf } from "./rows.ts"
 
@@ -20,9 +21,20 @@ const versionRow = firstRowOf(Schema.Struct({ version: Schema.NullOr(Schema.Numb
 
 const storedVersion: Effect.Effect<number, SqlError, SqlClient.SqlClient> = Effect.gen(function* () {
   const sql = yield* SqlClient.SqlClient
-  const tables = yield* sql`SELECT 1 FROM sqlite_master WHERE name = 'effect_sql_migrations'`
+  const tables = yield* sql.onDialectOrElse({
+    pg: () => sql`SELECT 1 WHERE to_regclass('effect_sql_migrations') IS NOT NULL`,
+    orElse: () => sql`SELECT 1 FROM sqlite_master WHERE name = 'effect_sql_migrations'`,
+  })
   if (tables.length === 0) return 0
   return (yield* versionRow(sql`SELECT max(migration_id) AS version FROM effect_sql_migrations`))?.version ?? 0
+})
+
+/** PostgreSQL fails one of two replicas that create the same table at once, so they take turns. */
+const awaitTurn: Effect.Effect<void, SqlError, SqlClient.SqlClient | Scope.Scope> = Effect.gen(function* () {
+  const connection = yield* (yield* SqlClient.SqlClient).reserve
+  const call = (lock: string) => connection.executeRaw(`SELECT ${lock}(hashtext('ally migrations'))`, [])
+  // A connection that cannot unlock is dead, which frees the lock too.
+  yield* Effect.acquireRelease(call("pg_advisory_lock"), () => Effect.ignore(call("pg_advisory_unlock")))
 })
 
 /** Brings a database up to date, takes no write lock when it already is, and refuses one from a newer release. */
@@ -34,8 +46,11 @@ export const migrate = (
     const supported = Object.keys(migrations).length
     const version = yield* storedVersion
     if (version > supported) return yield* new DatabaseTooNew({ database, version, supported })
-    if (version < supported) yield* Migrator.make({})({ loader: Migrator.fromRecord(migrations) })
+    if (version === supported) return
+    yield* (yield* SqlClient.SqlClient).onDialectOrElse({ pg: () => awaitTurn, orElse: () => Effect.void })
+    yield* Migrator.make({})({ loader: Migrator.fromRecord(migrations) })
   }).pipe(
+    Effect.scoped,
     Effect.catchAllDefect(Effect.fail),
     Effect.mapError((error) =>
       error instanceof DatabaseTooNew ? error : new DatabaseUnreadable({ database, reason: rootReason(error) }),

@@ -1,17 +1,16 @@
 import * as Reactivity from "@effect/experimental/Reactivity"
 import * as SqliteClient from "@effect/sql-sqlite-node/SqliteClient"
 import * as SqlClient from "@effect/sql/SqlClient"
-import { SqlError } from "@effect/sql/SqlError"
 import * as Statement from "@effect/sql/Statement"
 import * as Effect from "effect/Effect"
 import * as ExecutionStrategy from "effect/ExecutionStrategy"
 import * as Exit from "effect/Exit"
-import * as Option from "effect/Option"
 import * as Schedule from "effect/Schedule"
 import * as Scope from "effect/Scope"
 import { existsSync, mkdirSync, writeFileSync } from "node:fs"
 import { dirname } from "node:path"
 import { DatabaseUnreadable, rootReason } from "./errors.ts"
+import { reportingFailedCommits } from "./transactions.ts"
 
 /** SQLite gives its side files the mode of the database, so that is made private before it is opened. */
 export const createPrivately = (file: string): void => {
@@ -21,7 +20,10 @@ export const createPrivately = (file: string): void => {
 }
 
 /** A client that is durable and safe beside other processes on the same file. */
-export const openSqlite = (file: string): Effect.Effect<SqlClient.SqlClient, DatabaseUnreadable, Scope.Scope> =>
+export const openSqlite = (
+  file: string,
+  resultName?: (column: string) => string,
+): Effect.Effect<SqlClient.SqlClient, DatabaseUnreadable, Scope.Scope> =>
   Effect.gen(function* () {
     createPrivately(file)
     const stock = yield* SqliteClient.make({ filename: file })
@@ -44,15 +46,9 @@ export const openSqlite = (file: string): Effect.Effect<SqlClient.SqlClient, Dat
       beginTransaction: "SELECT 1",
       compiler: Statement.makeCompilerSqlite(),
       spanAttributes: [],
+      transformRows: resultName && Statement.defaultTransforms(resultName, false).array,
     })
-
-    // A failed COMMIT, as on a full disk, is no bug, though the stock client reports it as one.
-    const transact = client.withTransaction
-    const withTransaction: SqlClient.SqlClient["withTransaction"] = (work) =>
-      Effect.catchSomeDefect(transact(work), (defect) =>
-        defect instanceof SqlError ? Option.some(Effect.fail(defect)) : Option.none(),
-      )
-    return Object.assign(client, { withTransaction })
+    return reportingFailedCommits(client)
   }).pipe(
     Effect.provide(Reactivity.layer),
     Effect.catchAllDefect(Effect.fail),
