@@ -8,7 +8,7 @@ import type { SocketUnavailable } from "../codex/listen.ts"
 import type { PortInUse } from "../domain/errors.ts"
 import { type HostAlreadyRunning, HostNotAnswering, HostState } from "../threads/HostState.ts"
 import type { SqlError } from "@effect/sql/SqlError"
-import type { LocalError } from "./LocalState.ts"
+import type { LocalError } from "./bundles.ts"
 
 export interface Ports {
   readonly port?: number | undefined

@@ -121,11 +121,4 @@ const remove = command(
   }),
 )
 
-export const assistant = group("assistant", "Manage assistants: each is a Codex home with its workspaces", [
-  add,
-  list,
-  addWorkspace,
-  login,
-  refresh,
-  remove,
-])
+export const assistant = group([add, list, addWorkspace, login, refresh, remove])

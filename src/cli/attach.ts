@@ -4,7 +4,7 @@ import { CodexExecutable } from "../codex/CodexExecutable.ts"
 import type { Assistant } from "../domain/assistant.ts"
 import { continueCommand } from "../domain/thread.ts"
 import { Attachments } from "../threads/Attachments.ts"
-import { command, WrongUsage } from "./command.ts"
+import { action, WrongUsage } from "./command.ts"
 import { ensureHost } from "./HostLauncher.ts"
 import { assistantOption, switchOption, textOption } from "./options.ts"
 import { result } from "./output.ts"
@@ -36,9 +36,7 @@ const attachOne = Effect.fn("ally attach one")(function* (assistant: Assistant, 
   yield* result(thread, `Its handle is ${named(thread)}\nOpen it: ${continueCommand(thread)}`)
 })
 
-export const attach = command(
-  "attach",
-  "Give a handle to a thread that was begun without Ally",
+export const attach = action(
   {
     last: switchOption("last", "The only unattached thread; several are listed instead"),
     thread: textOption("thread", "CODEX_ID", "The thread with this Codex id"),

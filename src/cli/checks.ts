@@ -14,8 +14,8 @@ import { Assistants } from "../threads/Assistants.ts"
 import { HostState } from "../threads/HostState.ts"
 import { sockets } from "../threads/sockets.ts"
 import { existingFolder } from "../threads/workspace.ts"
+import { FeishuClient, FeishuServices, withBundle } from "./bundles.ts"
 import { explain, type Failure } from "./failures.ts"
-import { withLocalState } from "./LocalState.ts"
 import { checkLogin } from "./loginCheck.ts"
 
 interface Finding {
@@ -106,7 +106,8 @@ const stored = Effect.gen(function* () {
   const none: Check = { name: "Assistant", ...noted("None yet. Run `ally new` in your project's folder to make one.") }
   return [database, ...(assistants.length === 0 ? [none] : (yield* Effect.forEach(assistants, assistantChecks)).flat())]
 }).pipe(
-  withLocalState,
+  withBundle(FeishuClient),
+  withBundle(FeishuServices),
   Effect.catchAll((error) => Effect.all([check("Database", Effect.fail(error))])),
 )
 

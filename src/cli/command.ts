@@ -1,7 +1,7 @@
 /**
  * How a command is declared:
  *
- *     command("archive", "Hide a thread from lists", { handle: Args.text({ name: "HANDLE" }) }, ({ handle }) => …)
+ *     action({ handle: Args.text({ name: "HANDLE" }) }, ({ handle }) => …)
  *
  * Options and arguments are @effect/cli's. Give each option `Options.withDescription`, and `Options.withPseudoName`
  * if it takes a value. `--json`, `--yes` and `--help` are added for you.
@@ -21,10 +21,8 @@ export class WrongUsage extends Schema.TaggedError<WrongUsage>()("WrongUsage", {
 /** Ends Ally with this exit code and no further word, for a command that has already said everything. */
 export class ExitWith extends Schema.TaggedError<ExitWith>()("ExitWith", { exitCode: Schema.Number }) {}
 
-export interface Leaf<E, R> {
-  readonly _tag: "Leaf"
-  readonly name: string
-  readonly summary: string
+export interface Action<E, R> {
+  readonly _tag: "Action"
   readonly parameters: () => ReadonlyArray<Parameter>
   /** Decodes the arguments, and gives the command's work without starting it. */
   readonly parse: (
@@ -34,12 +32,17 @@ export interface Leaf<E, R> {
 
 export interface Group<E, R> {
   readonly _tag: "Group"
-  readonly name: string
-  readonly summary: string
-  readonly commands: ReadonlyArray<Leaf<E, R>>
+  readonly entries: ReadonlyArray<Entry<E, R>>
 }
 
-export type Entry<E, R> = Leaf<E, R> | Group<E, R>
+export type Runnable<E, R> = Action<E, R> | Group<E, R>
+
+/** A word of the command line. Help lists it without loading it. */
+export interface Entry<E, R> {
+  readonly name: string
+  readonly summary: string
+  readonly load: Effect.Effect<Runnable<E, R>>
+}
 
 /** Commands that the top help lists under one heading, or leaves out if there is none. */
 export interface Section<E, R> {
@@ -47,21 +50,21 @@ export interface Section<E, R> {
   readonly entries: ReadonlyArray<Entry<E, R>>
 }
 
-export const command = <const Config extends Command.Command.Config, E, R>(
-  name: string,
-  summary: string,
+type Handler<Config extends Command.Command.Config, E, R> = (
+  input: Simplify<Command.Command.ParseConfig<Config>>,
+) => Effect.Effect<void, E, R>
+
+export const action = <const Config extends Command.Command.Config, E, R>(
   config: Config,
-  handler: (input: Simplify<Command.Command.ParseConfig<Config>>) => Effect.Effect<void, E, R>,
-): Leaf<E, R> => {
+  handler: Handler<Config, E, R>,
+): Action<E, R> => {
   // Built on use, so that a run pays only for the command it names.
-  const descriptor = () => Command.make(name, config).descriptor
+  const descriptor = () => Command.make("ally", config).descriptor
   return {
-    _tag: "Leaf",
-    name,
-    summary,
+    _tag: "Action",
     parameters: () => parametersOf(descriptor()),
     parse: Effect.fnUntraced(function* (args) {
-      const directive = yield* CommandDescriptor.parse(descriptor(), [name, ...args], CliConfig.defaultConfig).pipe(
+      const directive = yield* CommandDescriptor.parse(descriptor(), ["ally", ...args], CliConfig.defaultConfig).pipe(
         Effect.mapError(({ error }) => new WrongUsage({ problem: plainText(error).join(". ") })),
       )
       if (directive._tag === "UserDefined" && directive.leftover.length === 0) return handler(directive.value)
@@ -71,19 +74,28 @@ export const command = <const Config extends Command.Command.Config, E, R>(
   }
 }
 
-type ErrorOf<L> = L extends Leaf<infer E, unknown> ? E : never
-type ContextOf<L> = L extends Leaf<unknown, infer R> ? R : never
+/** An action with its name, for a group. */
+export const command = <const Config extends Command.Command.Config, E, R>(
+  name: string,
+  summary: string,
+  config: Config,
+  handler: Handler<Config, E, R>,
+): Entry<E, R> => ({ name, summary, load: Effect.sync(() => action(config, handler)) })
 
-/** A command with commands below it, such as `ally assistant`. */
-export function group<L extends Leaf<unknown, unknown>>(
-  name: string,
-  summary: string,
-  commands: ReadonlyArray<L>,
-): Group<ErrorOf<L>, ContextOf<L>>
-export function group(
-  name: string,
-  summary: string,
-  commands: ReadonlyArray<Leaf<unknown, unknown>>,
-): Group<unknown, unknown> {
-  return { _tag: "Group", name, summary, commands }
+/** Names an action or a group whose module is evaluated only when it is asked for. */
+export const entry = <E, R>(name: string, summary: string, load: () => Promise<Runnable<E, R>>): Entry<E, R> => ({
+  name,
+  summary,
+  load: Effect.promise(load),
+})
+
+type ErrorOf<Each> = Each extends Entry<infer E, unknown> ? E : never
+type ContextOf<Each> = Each extends Entry<unknown, infer R> ? R : never
+
+/** The commands below a word such as `ally assistant`. */
+export function group<Each extends Entry<unknown, unknown>>(
+  entries: ReadonlyArray<Each>,
+): Group<ErrorOf<Each>, ContextOf<Each>>
+export function group(entries: ReadonlyArray<Entry<unknown, unknown>>): Group<unknown, unknown> {
+  return { _tag: "Group", entries }
 }

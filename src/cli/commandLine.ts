@@ -1,7 +1,8 @@
 /** Decides what a command line asks for. Flags are checked here because the library takes a mistyped one for text. */
 import { parseArgs } from "node:util"
 import * as Data from "effect/Data"
-import type { Entry, Leaf, Section } from "./command.ts"
+import * as Effect from "effect/Effect"
+import type { Action, Entry, Section } from "./command.ts"
 import { helpFor, topHelp } from "./help.ts"
 import { isOption } from "./parameters.ts"
 
@@ -9,7 +10,7 @@ export type Request<E, R> = Data.TaggedEnum<{
   Help: { readonly text: string }
   Version: object
   Mistake: { readonly path: string; readonly problem: string }
-  Run: { readonly path: string; readonly command: Leaf<E, R>; readonly args: ReadonlyArray<string> }
+  Run: { readonly path: string; readonly command: Action<E, R>; readonly args: ReadonlyArray<string> }
 }>
 
 const commonFlags = ["--json", "--yes", "-y", "--help", "-h"]
@@ -37,7 +38,7 @@ const suggestion = (typed: string, known: ReadonlyArray<string>): string => {
 }
 
 /** Puts options first and arguments after `--`, where the library cannot mistake one for the other. */
-const readArguments = <E, R>(path: string, command: Leaf<E, R>, args: ReadonlyArray<string>): Request<E, R> => {
+const readArguments = <E, R>(path: string, command: Action<E, R>, args: ReadonlyArray<string>): Request<E, R> => {
   const mistake = (problem: string): Request<E, R> => ({ _tag: "Mistake", path, problem })
   const known = command.parameters().filter(isOption)
   const options = Object.fromEntries(
@@ -71,19 +72,13 @@ const readArguments = <E, R>(path: string, command: Leaf<E, R>, args: ReadonlyAr
   return { _tag: "Run", path, command, args: [...[...given.values()].flat(), "--", ...positionals] }
 }
 
-export const readCommandLine = <E, R>(
-  sections: ReadonlyArray<Section<E, R>>,
-  argv: ReadonlyArray<string>,
-): Request<E, R> => {
-  if (argv[0] === "help") return readCommandLine(sections, ["--help", ...argv.slice(1)])
-  if (argv[0] === "--version" || argv[0] === "-v") return { _tag: "Version" }
-
-  const descend = (
-    path: string,
-    entries: ReadonlyArray<Entry<E, R>>,
-    args: ReadonlyArray<string>,
-    help: () => string,
-  ): Request<E, R> => {
+const descend = <E, R>(
+  path: string,
+  entries: ReadonlyArray<Entry<E, R>>,
+  args: ReadonlyArray<string>,
+  help: () => string,
+): Effect.Effect<Request<E, R>> =>
+  Effect.gen(function* () {
     const position = args.findIndex((word) => !commonFlags.includes(word))
     const word = args[position]
     if (word === undefined) return { _tag: "Help", text: help() }
@@ -97,12 +92,18 @@ export const readCommandLine = <E, R>(
     }
     const below = `${path} ${entry.name}`
     const rest = args.toSpliced(position, 1)
-    if (entry._tag === "Group") return descend(below, entry.commands, rest, () => helpFor(below, entry))
-    return readCommonFlags(rest).help
-      ? { _tag: "Help", text: helpFor(below, entry) }
-      : readArguments(below, entry, rest)
-  }
+    const runnable = yield* entry.load
+    const helpBelow = () => helpFor(below, entry.summary, runnable)
+    if (runnable._tag === "Group") return yield* descend(below, runnable.entries, rest, helpBelow)
+    return readCommonFlags(rest).help ? { _tag: "Help", text: helpBelow() } : readArguments(below, runnable, rest)
+  })
 
+export const readCommandLine = <E, R>(
+  sections: ReadonlyArray<Section<E, R>>,
+  argv: ReadonlyArray<string>,
+): Effect.Effect<Request<E, R>> => {
+  if (argv[0] === "help") return readCommandLine(sections, ["--help", ...argv.slice(1)])
+  if (argv[0] === "--version" || argv[0] === "-v") return Effect.succeed({ _tag: "Version" })
   const entries = sections.flatMap((section) => section.entries)
   return descend("ally", entries, argv, () => topHelp(sections))
 }

@@ -1,16 +1,77 @@
-/** Every command, in the order of the help. */
-import { assistant } from "./assistant.ts"
-import { attach } from "./attach.ts"
-import { doctor } from "./doctor.ts"
-import { feishu } from "./feishu.ts"
-import { host, start, status, stop } from "./host.ts"
-import { onLocalState as local } from "./LocalState.ts"
-import { archive, continueThread, listThreads, newThread, rename, unarchive } from "./threads.ts"
+/**
+ * Every command, in the order of the help. A run evaluates only the module and the services that it names, so this
+ * file imports none of them outright. To add a command:
+ *
+ * 1. In a module of its own, export an `action(options, handler)`, or a `group([command(name, summary, …), …])`.
+ * 2. Name it below with its summary, an `import()`, and `using` the bundle of services that it needs.
+ * 3. For a new bundle, declare a tag in `bundles.ts`, export its `layer` from a file in `programs/bundles/`, and add
+ *    a line to `programs/cli.ts`. `using` also fits one action or group, and `withBundle` one effect.
+ * 4. Word new failures in a file in `failures/`, and add it to `failures.ts`. The compiler names any that are missing.
+ */
+import { FeishuServices, HostServices, ThreadServices, using } from "./bundles.ts"
+import { entry } from "./command.ts"
 
 export const commands = [
-  { heading: "Work", entries: [local(newThread), local(continueThread), local(attach), local(listThreads)] },
-  { heading: "Tidy", entries: [local(rename), local(archive), local(unarchive)] },
-  { heading: "Set up", entries: [local(assistant), local(feishu), doctor] },
-  { heading: "Host", entries: [local(start), stop, local(status)] },
-  { entries: [host] },
+  {
+    heading: "Work",
+    entries: [
+      entry("new", "Start a thread in this folder's workspace and open it in Codex", () =>
+        import("./threads.ts").then((m) => using(ThreadServices, m.newThread)),
+      ),
+      entry("continue", "Bring a thread back to the terminal and open it in Codex", () =>
+        import("./threads.ts").then((m) => using(ThreadServices, m.continueThread)),
+      ),
+      entry("attach", "Give a handle to a thread that was begun without Ally", () =>
+        import("./attach.ts").then((m) => using(ThreadServices, m.attach)),
+      ),
+      entry("threads", "List threads, newest first", () =>
+        import("./threads.ts").then((m) => using(ThreadServices, m.listThreads)),
+      ),
+    ],
+  },
+  {
+    heading: "Tidy",
+    entries: [
+      entry("rename", "Give a thread a title", () =>
+        import("./threads.ts").then((m) => using(ThreadServices, m.rename)),
+      ),
+      entry("archive", "Put a thread away", () => import("./threads.ts").then((m) => using(ThreadServices, m.archive))),
+      entry("unarchive", "Bring an archived thread back", () =>
+        import("./threads.ts").then((m) => using(ThreadServices, m.unarchive)),
+      ),
+    ],
+  },
+  {
+    heading: "Set up",
+    entries: [
+      entry("assistant", "Manage assistants: each is a Codex home with its workspaces", () =>
+        import("./assistant.ts").then((m) => using(ThreadServices, m.assistant)),
+      ),
+      entry("feishu", "Connect a Feishu or Lark bot, and choose who may use it", () =>
+        import("./feishu.ts").then((m) => using(FeishuServices, m.feishu)),
+      ),
+      entry("doctor", "Check the set-up, and name the fix for each fault", () =>
+        import("./doctor.ts").then((m) => using(HostServices, m.doctor)),
+      ),
+    ],
+  },
+  {
+    heading: "Host",
+    entries: [
+      entry("start", "Run the host, which serves Codex to terminals and Feishu", () =>
+        import("./host.ts").then((m) => using(FeishuServices, m.start)),
+      ),
+      entry("stop", "Stop the host", () => import("./host.ts").then((m) => using(HostServices, m.stop))),
+      entry("status", "Show whether the host runs and Feishu is connected", () =>
+        import("./host.ts").then((m) => using(FeishuServices, m.status)),
+      ),
+    ],
+  },
+  {
+    entries: [
+      entry("host", "Run only the host, as `ally start --detach` does", () =>
+        import("./host.ts").then((m) => using(HostServices, m.host)),
+      ),
+    ],
+  },
 ]

@@ -1,11 +1,9 @@
 import * as Effect from "effect/Effect"
-import { command, ExitWith } from "./command.ts"
+import { action, ExitWith } from "./command.ts"
 import { result } from "./output.ts"
 import { count, table } from "./text.ts"
 
-export const doctor = command(
-  "doctor",
-  "Check the set-up, and name the fix for each fault",
+export const doctor = action(
   {},
   Effect.fn("ally doctor")(function* () {
     const { runChecks } = yield* Effect.promise(() => import("./checks.ts"))

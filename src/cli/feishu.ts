@@ -11,6 +11,7 @@ import { FeishuApi } from "../feishu/FeishuApi.ts"
 import { defaultLanguage, Language, readAppId, readDomain, readOpenId } from "../feishu/settings.ts"
 import { HostSignal } from "../threads/HostSignal.ts"
 import { HostState } from "../threads/HostState.ts"
+import { FeishuClient, withBundle } from "./bundles.ts"
 import { command, group, WrongUsage } from "./command.ts"
 import { assistantOption, switchOption, textOption } from "./options.ts"
 import { result } from "./output.ts"
@@ -77,7 +78,7 @@ const connect = command(
         "Then run `ally feishu pair` to let yourself in.",
       ].join("\n"),
     )
-  }),
+  }, withBundle(FeishuClient)),
 )
 
 const disconnect = command(
@@ -158,11 +159,4 @@ const deny = command(
   }),
 )
 
-export const feishu = group("feishu", "Connect a Feishu or Lark bot, and choose who may use it", [
-  connect,
-  disconnect,
-  pair,
-  people,
-  allow,
-  deny,
-])
+export const feishu = group([connect, disconnect, pair, people, allow, deny])

@@ -1,5 +1,5 @@
 /** Short plain help. The library's own pads every option with filler and prints colour codes into pipes. */
-import type { Entry, Section } from "./command.ts"
+import type { Runnable, Section } from "./command.ts"
 import { isOption, type Parameter } from "./parameters.ts"
 import { table } from "./text.ts"
 
@@ -21,17 +21,17 @@ export const topHelp = (sections: ReadonlyArray<Section<unknown, unknown>>): str
 }
 
 /** `path` is the command as it is typed, such as "ally assistant add". */
-export const helpFor = (path: string, entry: Entry<unknown, unknown>): string => {
-  if (entry._tag === "Group") {
-    const rows = entry.commands.map(({ name, summary }) => [name, summary])
+export const helpFor = (path: string, summary: string, runnable: Runnable<unknown, unknown>): string => {
+  if (runnable._tag === "Group") {
+    const rows = runnable.entries.map((entry) => [entry.name, entry.summary])
     const more = `Run \`${path} <command> --help\` for its options.`
-    return [`${entry.summary}.`, `Usage: ${path} <command> [options]`, table(rows, "  "), more].join("\n\n")
+    return [`${summary}.`, `Usage: ${path} <command> [options]`, table(rows, "  "), more].join("\n\n")
   }
-  const all = entry.parameters()
+  const all = runnable.parameters()
   const parameters = [...all.filter((parameter) => !isOption(parameter)), ...all.filter(isOption)]
   const usage = parameters.map((parameter) => (parameter.optional ? `[${spelled(parameter)}]` : spelled(parameter)))
   const rows = parameters.filter(({ description }) => description !== "").map((p) => [spelled(p), p.description])
-  return [`${entry.summary}.`, ["Usage:", path, ...usage].join(" "), table(rows, "  "), commonFlags]
+  return [`${summary}.`, ["Usage:", path, ...usage].join(" "), table(rows, "  "), commonFlags]
     .filter((paragraph) => paragraph !== "")
     .join("\n\n")
 }

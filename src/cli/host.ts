@@ -11,8 +11,7 @@ import type { Assistant } from "../domain/assistant.ts"
 import { Connections, type FeishuStatus } from "../feishu/Connections.ts"
 import { Assistants } from "../threads/Assistants.ts"
 import { HostAlreadyRunning, HostState } from "../threads/HostState.ts"
-import { command } from "./command.ts"
-import { explain } from "./failures.ts"
+import { action } from "./command.ts"
 import { ensureHost, HostLauncher, type Ports } from "./HostLauncher.ts"
 import { switchOption, textOption } from "./options.ts"
 import { note, result } from "./output.ts"
@@ -58,6 +57,7 @@ const printStatus = Effect.fn("printStatus")(function* (advice: ReadonlyArray<st
 
 const adviseLogin = Effect.fn("adviseLogin")(function* (assistant: Assistant) {
   const { checkLogin } = yield* Effect.promise(() => import("./loginCheck.ts"))
+  const { explain } = yield* Effect.promise(() => import("./failures.ts"))
   yield* Effect.catchAll(checkLogin(assistant), (error) => note(explain(error)))
 })
 
@@ -81,9 +81,7 @@ const startHere = Effect.fn("startHere")(function* (wanted: Ports) {
   yield* Effect.raceFirst((yield* HostLauncher).serve(wanted, Deferred.succeed(ready, undefined)), greet)
 })
 
-export const start = command(
-  "start",
-  "Run the host, which serves Codex to terminals and Feishu",
+export const start = action(
   { detach: switchOption("detach", "Run it in the background"), ...ports },
   Effect.fn("ally start")(function* ({ detach, ...wanted }) {
     yield* (yield* CodexExecutable).locate
@@ -94,13 +92,11 @@ export const start = command(
 )
 
 /** What `detach` runs. Unlike `start`, it makes no assistant for the folder it is in. */
-export const host = command("host", "Run only the host, as `ally start --detach` does", ports, (wanted) =>
+export const host = action(ports, (wanted) =>
   Effect.flatMap(HostLauncher, ({ serve }) => serve(wanted, result({ pid: process.pid }, "The host is running."))),
 )
 
-export const stop = command(
-  "stop",
-  "Stop the host",
+export const stop = action(
   { force: switchOption("force", "Stop it even if that cuts a running turn") },
   Effect.fn("ally stop")(function* ({ force }) {
     const stopped = yield* (yield* HostState).stop({ force })
@@ -108,4 +104,4 @@ export const stop = command(
   }),
 )
 
-export const status = command("status", "Show whether the host runs and Feishu is connected", {}, () => printStatus())
+export const status = action({}, () => printStatus())

@@ -5,7 +5,7 @@ import * as Schema from "effect/Schema"
 import manifest from "../../package.json" with { type: "json" }
 import { type ExitWith, type Section, WrongUsage } from "./command.ts"
 import { readCommandLine, readCommonFlags, type Request } from "./commandLine.ts"
-import { errorJson, explain, type Failure } from "./failures.ts"
+import type { Failure } from "./failures.ts"
 import { CommonFlags, note, result } from "./output.ts"
 
 export class UnsupportedSystem extends Schema.TaggedError<UnsupportedSystem>()("UnsupportedSystem", {}) {}
@@ -33,24 +33,24 @@ export const run = <R>(
   argv: ReadonlyArray<string>,
 ): Effect.Effect<number, never, R | CliApp.Environment> => {
   const flags = readCommonFlags(argv)
-  const request = readCommandLine(sections, argv)
   const complain = (error: object, message: string) => (flags.json ? result({ error }, message) : note(message))
 
-  const report = (error: Failure | ExitWith): Effect.Effect<number> => {
-    if (error._tag === "ExitWith") return Effect.succeed(error.exitCode)
+  const report = Effect.fnUntraced(function* (request: Request<unknown, unknown>, error: Failure | ExitWith) {
+    if (error._tag === "ExitWith") return error.exitCode
+    const { errorJson, explain } = yield* Effect.promise(() => import("./failures.ts"))
     const misused = error._tag === "WrongUsage"
     const message = misused && "path" in request ? `${explain(error)} See \`${request.path} --help\`.` : explain(error)
-    return Effect.as(complain(errorJson(error, message), message), misused ? 2 : 1)
-  }
+    yield* complain(errorJson(error, message), message)
+    return misused ? 2 : 1
+  })
 
   const reportBug = (defect: unknown): Effect.Effect<number> => {
     const message = `Ally hit a bug. Please report this:\n${Cause.pretty(Cause.die(defect))}`
     return Effect.as(complain({ code: "Bug", message }, message), 1)
   }
 
-  return perform(request).pipe(
-    Effect.as(0),
-    Effect.catchAll(report),
+  return readCommandLine(sections, argv).pipe(
+    Effect.flatMap((request) => Effect.catchAll(Effect.as(perform(request), 0), (error) => report(request, error))),
     Effect.catchAllDefect(reportBug),
     Effect.provideService(CommonFlags, flags),
   )

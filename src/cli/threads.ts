@@ -12,7 +12,7 @@ import { Assistants } from "../threads/Assistants.ts"
 import { sockets } from "../threads/sockets.ts"
 import { type Listing, type Opened, ThreadActions } from "../threads/ThreadActions.ts"
 import { ThreadRegistry } from "../threads/ThreadRegistry.ts"
-import { command, ExitWith } from "./command.ts"
+import { action, ExitWith } from "./command.ts"
 import { ensureHost } from "./HostLauncher.ts"
 import { assistantOption, switchOption, textOption } from "./options.ts"
 import { CommonFlags, note, result } from "./output.ts"
@@ -49,9 +49,7 @@ const offerWorkspace = Effect.fn("offerWorkspace")(function* (outside: OutsideWo
   return folder
 })
 
-export const newThread = command(
-  "new",
-  "Start a thread in this folder's workspace and open it in Codex",
+export const newThread = action(
   { title: textOption("title", "TITLE", "Its name in lists"), noOpen, assistant: assistantOption },
   Effect.fn("ally new")(function* (input) {
     yield* (yield* CodexExecutable).locate
@@ -67,9 +65,7 @@ export const newThread = command(
   }),
 )
 
-export const continueThread = command(
-  "continue",
-  "Bring a thread back to the terminal and open it in Codex",
+export const continueThread = action(
   { thread: textOption("thread", "HANDLE", "Which thread, if there are several"), noOpen, assistant: assistantOption },
   Effect.fn("ally continue")(function* (input) {
     const assistant = yield* whichAssistant(input.assistant)
@@ -92,9 +88,7 @@ const listingWords = ({ threads, unattached }: Listing, attachCommand: string, s
   return `${rows}\n\n${count(unattached, "unattached thread")}, begun without Ally. See \`${attachCommand}\`.`
 }
 
-export const listThreads = command(
-  "threads",
-  "List threads, newest first",
+export const listThreads = action(
   { all: switchOption("all", "Include archived threads"), assistant: assistantOption },
   Effect.fn("ally threads")(function* (input) {
     const actions = yield* ThreadActions
@@ -128,19 +122,15 @@ const edit = Effect.fn("edit")(function* <E>(
   yield* result(thread, words(thread))
 })
 
-export const rename = command(
-  "rename",
-  "Give a thread a title",
-  { handle, title: Args.text({ name: "TITLE" }), assistant: assistantOption },
-  (input) =>
-    edit(
-      input,
-      (actions) => actions.rename(input.handle, input.title),
-      (thread) => `Renamed thread ${named(thread)}`,
-    ),
+export const rename = action({ handle, title: Args.text({ name: "TITLE" }), assistant: assistantOption }, (input) =>
+  edit(
+    input,
+    (actions) => actions.rename(input.handle, input.title),
+    (thread) => `Renamed thread ${named(thread)}`,
+  ),
 )
 
-export const archive = command("archive", "Put a thread away", { handle, assistant: assistantOption }, (input) =>
+export const archive = action({ handle, assistant: assistantOption }, (input) =>
   edit(
     input,
     (actions) => actions.setArchived(input.handle, true),
@@ -148,14 +138,10 @@ export const archive = command("archive", "Put a thread away", { handle, assista
   ),
 )
 
-export const unarchive = command(
-  "unarchive",
-  "Bring an archived thread back",
-  { handle, assistant: assistantOption },
-  (input) =>
-    edit(
-      input,
-      (actions) => actions.setArchived(input.handle, false),
-      (thread) => `Unarchived thread ${named(thread)}`,
-    ),
+export const unarchive = action({ handle, assistant: assistantOption }, (input) =>
+  edit(
+    input,
+    (actions) => actions.setArchived(input.handle, false),
+    (thread) => `Unarchived thread ${named(thread)}`,
+  ),
 )

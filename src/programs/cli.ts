@@ -2,52 +2,32 @@ import * as NodeFileSystem from "@effect/platform-node/NodeFileSystem"
 import * as NodePath from "@effect/platform-node/NodePath"
 import * as NodeRuntime from "@effect/platform-node/NodeRuntime"
 import * as NodeTerminal from "@effect/platform-node/NodeTerminal"
+import type * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
 import * as Layer from "effect/Layer"
 import * as Logger from "effect/Logger"
-import * as Option from "effect/Option"
+import * as Bundles from "../cli/bundles.ts"
 import { commands } from "../cli/commands.ts"
-import { HostLauncher } from "../cli/HostLauncher.ts"
-import { LocalState } from "../cli/LocalState.ts"
 import { run } from "../cli/run.ts"
-import * as CodexExecutable from "../codex/CodexExecutable.ts"
-import * as Access from "../feishu/Access.ts"
-import * as Connections from "../feishu/Connections.ts"
-import * as FeishuApi from "../feishu/FeishuApi.ts"
-import * as LocalDatabase from "../sql/LocalDatabase.ts"
-import * as HostState from "../threads/HostState.ts"
-import * as RelayAccess from "../threads/relayAccess.ts"
-import { threadActions, threadStores } from "./local.ts"
 
-const localState = Layer.mergeAll(threadActions, Connections.layer, Access.layer).pipe(
-  Layer.provideMerge(threadStores),
-  Layer.provide(RelayAccess.layer),
-  Layer.provide([LocalDatabase.layer, HostState.layer, NodeFileSystem.layer]),
-)
-
-const hostLauncher = HostLauncher.of({
-  serve: Effect.fnUntraced(function* ({ port, webhookPort }, onReady) {
-    const { runHost } = yield* Effect.promise(() => import("./host.ts"))
-    yield* runHost({ port: Option.fromNullable(port), webhookPort: Option.fromNullable(webhookPort) }, onReady)
-  }),
-  detach: Effect.fnUntraced(function* (ports) {
-    const { detach } = yield* Effect.promise(() => import("../cli/detach.ts"))
-    yield* detach(__filename, ports)
-  }),
-})
+/** Offers a bundle whose module is evaluated only when a command builds it. */
+const offer = <Id, Services, E>(
+  bundle: Context.Tag<Id, Bundles.Bundle<Services, E>>,
+  load: () => Promise<{ readonly layer: NoInfer<Bundles.Bundle<Services, E>> }>,
+): Layer.Layer<Id> => Layer.succeed(bundle, Layer.unwrapEffect(Effect.map(Effect.promise(load), ({ layer }) => layer)))
 
 const services = Layer.mergeAll(
-  Layer.succeed(LocalState, localState),
-  Layer.succeed(HostLauncher, hostLauncher),
-  HostState.layer,
-  CodexExecutable.layer,
-  FeishuApi.layer,
+  offer(Bundles.HostServices, () => import("./bundles/host.ts")),
+  offer(Bundles.ThreadServices, () => import("./bundles/threads.ts")),
+  offer(Bundles.FeishuServices, () => import("./bundles/feishu.ts")),
+  offer(Bundles.FeishuClient, () => import("../feishu/FeishuApi.ts")),
+  NodeFileSystem.layer,
   NodePath.layer,
   NodeTerminal.layer,
   // Stdout holds only a command's result.
   Logger.replace(Logger.defaultLogger, Logger.withConsoleError(Logger.logfmtLogger)),
-).pipe(Layer.provideMerge(NodeFileSystem.layer))
+)
 
 type Requirements = Layer.Layer.Success<typeof services>
 

@@ -1,0 +1,20 @@
+import type { HostNotAnswering, TurnsRunning } from "../../threads/HostState.ts"
+import type { HostError, HostFailed } from "../HostLauncher.ts"
+import { count } from "../text.ts"
+import type { CommonFailure } from "./common.ts"
+import { quoted, type Wording } from "./wording.ts"
+
+export type HostFailure = HostError | HostFailed | HostNotAnswering | TurnsRunning
+
+export const hostWording: Wording<Exclude<HostFailure, CommonFailure>> = {
+  HostAlreadyRunning: () => "The host is already running. See `ally status`, or run `ally stop` first.",
+  HostNotAnswering: () =>
+    "The host does not answer. Read host.log in Ally's home, end the `ally` process that hangs, and try again.",
+  HostFailed: (error) => error.report.message,
+  TurnsRunning: (error) =>
+    `Codex is working on ${count(error.count, "turn")}. Wait, or cut the work short with \`ally stop --force\`.`,
+  PortInUse: (error) =>
+    `Port ${error.port} is in use. Free it, or choose another with \`ally start ${error.flag} N\` (0 picks a free one).`,
+  SocketUnavailable: (error) =>
+    `Ally cannot keep a socket in ${error.path} (${quoted(error.reason)}). Set ALLY_HOME to a local folder of your own.`,
+}

@@ -1,0 +1,24 @@
+import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+import * as Option from "effect/Option"
+import type { HostServices } from "../../cli/bundles.ts"
+import { HostLauncher } from "../../cli/HostLauncher.ts"
+import * as CodexExecutable from "../../codex/CodexExecutable.ts"
+import * as HostState from "../../threads/HostState.ts"
+
+const hostLauncher = HostLauncher.of({
+  serve: Effect.fnUntraced(function* ({ port, webhookPort }, onReady) {
+    const { runHost } = yield* Effect.promise(() => import("../host.ts"))
+    yield* runHost({ port: Option.fromNullable(port), webhookPort: Option.fromNullable(webhookPort) }, onReady)
+  }),
+  detach: Effect.fnUntraced(function* (ports) {
+    const { detach } = yield* Effect.promise(() => import("../../cli/detach.ts"))
+    yield* detach(__filename, ports)
+  }),
+})
+
+export const layer: HostServices["Type"] = Layer.mergeAll(
+  Layer.succeed(HostLauncher, hostLauncher),
+  HostState.layer,
+  CodexExecutable.layer,
+)
