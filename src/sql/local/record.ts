@@ -85,4 +85,11 @@ export const record: Migration = statements(
     intent TEXT NOT NULL
   ) STRICT`,
   `CREATE TABLE spool_folders (name TEXT PRIMARY KEY, policy TEXT NOT NULL) STRICT`,
+  // Committed with a file's event, so that a file which outlives a crash is not taken in again.
+  `CREATE TABLE spool_taken (file TEXT PRIMARY KEY, taken_at INTEGER NOT NULL) STRICT, WITHOUT ROWID`,
+  `CREATE INDEX spool_taken_by_age ON spool_taken (taken_at)`,
+  `CREATE TABLE spool_losses (reason TEXT PRIMARY KEY, count INTEGER NOT NULL) STRICT`,
+  // `since` is null once recording has been disabled there. `hashes` are those of our hooks, as Codex trusted them.
+  `CREATE TABLE recorded_homes (path TEXT PRIMARY KEY, since INTEGER, hashes TEXT NOT NULL) STRICT`,
+  `CREATE INDEX events_in_turn_order ON events (task, turn_order, turn)`,
 )

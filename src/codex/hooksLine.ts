@@ -1,0 +1,18 @@
+/** The hook itself. Codex trusts a hook by its text, so changing one character here would untrust every install. */
+
+/** The link in the spool to the folder that hooks write to. */
+export const CURRENT = "current"
+/** A file gets this ending once it is complete. */
+export const WHOLE_SUFFIX = ".json"
+
+export const HOOKED_EVENTS = ["SessionStart", "UserPromptSubmit", "Stop", "Interrupt", "SessionEnd"] as const
+
+// With nowhere to write, it still reads its input, so that Codex sees no broken pipe.
+const SCRIPT =
+  'exec >/dev/null 2>&1; PATH=/usr/bin:/bin:$PATH; cd -P "$1" && f=$(mktemp XXXXXXXXXXXX) && cat >"$f" && mv "$f" "$f.json" || cat; exit 0'
+
+const quoted = (word: string): string => `'${word.replaceAll("'", "'\\''")}'`
+
+/** It names its own shell, so it means the same whichever one Codex runs it with. */
+export const hookLine = (spool: string): string =>
+  `exec /bin/sh -c ${quoted(SCRIPT)} ally-record ${quoted(`${spool}/${CURRENT}`)}`
