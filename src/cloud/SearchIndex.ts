@@ -1,0 +1,74 @@
+import * as SqlClient from "@effect/sql/SqlClient"
+import type { SqlError } from "@effect/sql/SqlError"
+import * as Context from "effect/Context"
+import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+import * as Queue from "effect/Queue"
+import * as Ref from "effect/Ref"
+import * as Schedule from "effect/Schedule"
+import type * as Scope from "effect/Scope"
+import type { TaskId, UserId } from "../domain/recordIds.ts"
+import type { Search } from "../domain/search.ts"
+import type { Visibility } from "./repo/Visibility.ts"
+import { find, type FindOptions, type Found } from "./search/find.ts"
+import { indexRound } from "./search/indexer.ts"
+import { tokenStore } from "./search/tokenStore.ts"
+
+/** Search over the server's record. Indexing follows the commit, so that no upload waits for it. */
+export class SearchIndex extends Context.Tag("ally/SearchIndex")<
+  SearchIndex,
+  {
+    /** Notes events to be indexed. Call it in the transaction that stores them. */
+    readonly enqueue: (owner: UserId, eventPks: ReadonlyArray<number>) => Effect.Effect<void, SqlError>
+    /** Tells the indexer that such a transaction has committed. */
+    readonly wake: Effect.Effect<void>
+    /** Removes a task's tokens. Call it in the transaction that deletes its events, before they go. */
+    readonly forget: (task: TaskId) => Effect.Effect<void, SqlError>
+    /** A page of the visible tasks that match, newest match first. No task is on two pages. */
+    readonly find: (view: Visibility, search: Search, options: FindOptions) => Effect.Effect<Found, SqlError>
+  }
+>() {}
+
+/** Lets the upload's answer leave first, and small batches gather. */
+const SETTLE = "25 millis"
+/** With this many new events since its last round, the indexer stands back for a while. */
+const FLOOD_EVENTS = 200
+const FLOOD_PAUSE = "400 millis"
+/** Picks up what a replica queued just before it died. */
+const SWEEP = "30 seconds"
+
+export const make: Effect.Effect<SearchIndex["Type"], never, SqlClient.SqlClient | Scope.Scope> = Effect.gen(
+  function* () {
+    const sql = yield* SqlClient.SqlClient
+    const store = tokenStore(sql)
+    const woken = yield* Queue.dropping<void>(1)
+    const arrived = yield* Ref.make(0)
+
+    const giveWay = Effect.flatMap(Ref.getAndSet(arrived, 0), (events) =>
+      Effect.sleep(events >= FLOOD_EVENTS ? FLOOD_PAUSE : "1 millis"),
+    )
+    yield* indexRound(sql, store).pipe(
+      Effect.zipLeft(giveWay),
+      Effect.repeat({ while: (more) => more }),
+      Effect.tapError(() => Effect.logWarning("The database failed while indexing for search. Trying again.")),
+      Effect.retry(Schedule.union(Schedule.exponential("250 millis"), Schedule.spaced(SWEEP))),
+      Effect.zipRight(Effect.timeoutOption(Queue.take(woken), SWEEP)),
+      Effect.zipRight(Effect.sleep(SETTLE)),
+      Effect.forever,
+      Effect.forkScoped,
+    )
+
+    return {
+      enqueue: Effect.fn("SearchIndex.enqueue")(function* (owner, eventPks) {
+        if (eventPks.length === 0) return
+        yield* sql`INSERT INTO search_queue (owner, pks) VALUES (${owner}, ${eventPks.join()})`
+        yield* Ref.update(arrived, (events) => events + eventPks.length)
+      }),
+      wake: Effect.asVoid(Queue.offer(woken, undefined)),
+      forget: Effect.fn("SearchIndex.forget")(store.remove),
+      find: Effect.fn("SearchIndex.find")((view, search, options) => find(sql, store, view, search, options)),
+    }
+  },
+)
+
+export const layer: Layer.Layer<SearchIndex, never, SqlClient.SqlClient> = Layer.scoped(SearchIndex, make)

@@ -1,0 +1,169 @@
+/**
+ * What a search finds, on either database engine and in the local journal.
+ *
+ * - A text matches when it has every word of the search, whatever the case or width. Nothing typed is an operator.
+ * - Chinese, like other scripts written without spaces, matches as any run of characters.
+ * - Any other word matches a whole word, or neighbouring parts of a camelCase or snake_case identifier.
+ * - A text that matches has all the tokens of the search. The reverse need not hold, so an index only proposes
+ *   candidates, and `snippetOf` judges them.
+ */
+import { foldTyped } from "./text.ts"
+
+export interface Search {
+  /** Folded words, without their underscores. */
+  readonly words: ReadonlyArray<string>
+  /** Folded runs of a script written without spaces. */
+  readonly runs: ReadonlyArray<string>
+}
+
+/** `[start, end)` in UTF-16 units. */
+export type Range = readonly [start: number, end: number]
+
+export interface Snippet {
+  readonly text: string
+  readonly matches: ReadonlyArray<Range>
+}
+
+const MOST_PARTS_JOINED = 5
+/** Anything longer is encoded data, whose parts mean nothing. */
+const LONGEST_IDENTIFIER = 128
+const SNIPPET_LENGTH = 160
+const SNIPPET_LEAD = 24
+
+const UNSPACED = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}ーｰﾞﾟ`
+const PIECE = new RegExp(String.raw`([${UNSPACED}]+)|(?:(?![${UNSPACED}])[\p{L}\p{N}\p{M}_＿])+`, "gu")
+const PART = /\p{Lu}{2,}s(?!\p{Ll})|\p{Lu}+(?=\p{Lu}\p{Ll})|\p{Lu}*[^\p{Lu}_＿]+|\p{Lu}+/gu
+const PLAIN_WORD = /^[A-Z]?[a-z\d]*$/
+const PLAIN_RUN = /^[\u4e00-\u9fff]+$/
+
+/** Lower case spells a sigma by its place in the word, which differs between an identifier and its parts. */
+const foldWord = (word: string): string => foldTyped(word).replaceAll("_", "").replaceAll("ς", "σ")
+const foldRun = (run: string): string => (PLAIN_RUN.test(run) ? run : run.normalize("NFKC"))
+
+type Visit = (folded: string, start: number, end: number) => void
+
+const visitIdentifier = (identifier: string, at: number, visit: Visit): void => {
+  visit(foldWord(identifier), at, at + identifier.length)
+  if (identifier.length > LONGEST_IDENTIFIER) return
+  const parts = Array.from(identifier.matchAll(PART), ({ 0: part, index }) => ({
+    folded: foldWord(part),
+    start: at + index,
+    end: at + index + part.length,
+  }))
+  parts.forEach(({ start }, first) => {
+    let joined = ""
+    for (const { folded, end } of parts.slice(first, first + MOST_PARTS_JOINED)) visit((joined += folded), start, end)
+  })
+}
+
+const scan = (text: string, visitWord: Visit, visitRun: Visit): void => {
+  for (const { 0: piece, 1: run, index } of text.matchAll(PIECE)) {
+    if (run !== undefined) visitRun(foldRun(run), index, index + run.length)
+    else if (PLAIN_WORD.test(piece)) visitWord(piece.toLowerCase(), index, index + piece.length)
+    else visitIdentifier(piece, index, visitWord)
+  }
+}
+
+/** Undefined when nothing typed can be searched for. */
+export const parseSearch = (typed: string): Search | undefined => {
+  const words = new Set<string>()
+  const runs = new Set<string>()
+  for (const [piece, run] of typed.replace(/\p{Default_Ignorable_Code_Point}/gu, "").matchAll(PIECE)) {
+    if (run === undefined) words.add(foldWord(piece))
+    else runs.add(foldRun(run))
+  }
+  words.delete("")
+  return words.size + runs.size === 0 ? undefined : { words: [...words], runs: [...runs] }
+}
+
+/** FNV-1a. As numbers, tokens are small, quick to compare, and can never be read as an engine's query syntax. */
+export const tokenOf = (text: string, start = 0, end: number = text.length): number => {
+  let hash = 0x811c9dc5
+  for (let at = start; at < end; at++) hash = Math.imul(hash ^ text.charCodeAt(at), 0x01000193)
+  return hash >>> 1
+}
+
+const addPairs = (tokens: Set<number>, run: string): void => {
+  for (let at = 0; at + 2 <= run.length; at++) tokens.add(tokenOf(run, at, at + 2))
+}
+
+/** The tokens to index a text under: its words, and each character and pair of characters in its runs. */
+export const textTokens = (text: string): ReadonlyArray<number> => {
+  const tokens = new Set<number>()
+  scan(
+    text,
+    (word) => tokens.add(tokenOf(word)),
+    (run) => {
+      for (let at = 0; at < run.length; at++) tokens.add(tokenOf(run, at, at + 1))
+      addPairs(tokens, run)
+    },
+  )
+  return [...tokens]
+}
+
+/** The tokens that every matching text has. */
+export const searchTokens = ({ words, runs }: Search): ReadonlyArray<number> => {
+  const tokens = new Set([...words, ...runs.filter((run) => run.length === 1)].map((word) => tokenOf(word)))
+  for (const run of runs) addPairs(tokens, run)
+  return [...tokens]
+}
+
+const merged = (ranges: ReadonlyArray<Range>): ReadonlyArray<Range> => {
+  const result: Array<[number, number]> = []
+  for (const [start, end] of ranges.toSorted((a, b) => a[0] - b[0])) {
+    const last = result.at(-1)
+    if (last !== undefined && start <= last[1]) last[1] = Math.max(last[1], end)
+    else result.push([start, end])
+  }
+  return result
+}
+
+const locate = (text: string, search: Search): { readonly ranges: ReadonlyArray<Range>; readonly all: boolean } => {
+  const ranges: Array<Range> = []
+  const found = new Set<string>()
+  scan(
+    text,
+    (word, start, end) => {
+      if (!search.words.includes(word)) return
+      found.add(word)
+      ranges.push([start, end])
+    },
+    (run, start, end) => {
+      for (const wanted of search.runs) {
+        for (let at = run.indexOf(wanted); at >= 0; at = run.indexOf(wanted, at + wanted.length)) {
+          found.add(wanted)
+          // Offsets do not carry over where folding changed the length, as it does for half-width kana.
+          ranges.push(run.length === end - start ? [start + at, start + at + wanted.length] : [start, end])
+        }
+      }
+    },
+  )
+  return { ranges: merged(ranges), all: [...search.words, ...search.runs].every((wanted) => found.has(wanted)) }
+}
+
+/** Every place where any word of the search is, in order and without overlaps. */
+export const matchesIn = (text: string, search: Search): ReadonlyArray<Range> => locate(text, search).ranges
+
+const characterStart = (text: string, at: number): number => ((text.codePointAt(at - 1) ?? 0) > 0xffff ? at - 1 : at)
+
+/** One line around the first match, or undefined when the text does not match. */
+export const snippetOf = (text: string, search: Search): Snippet | undefined => {
+  const { ranges, all } = locate(text, search)
+  const [first] = ranges
+  if (!all || first === undefined) return undefined
+  const from = characterStart(text, Math.max(0, first[0] - SNIPPET_LEAD))
+  const to = characterStart(text, Math.min(text.length, from + SNIPPET_LENGTH))
+  const plain = (start: number, end: number): string => text.slice(start, end).replace(/[\s\p{Cc}]+/gu, " ")
+
+  let line = from > 0 ? "…" : ""
+  let copied = from
+  const matches = ranges
+    .filter(([start]) => start < to)
+    .map(([start, end]): Range => {
+      line = (line + plain(copied, start)).trimStart()
+      const offset = line.length
+      line += text.slice(start, (copied = Math.min(end, to)))
+      return [offset, line.length]
+    })
+  return { text: `${line}${plain(copied, to).trimEnd()}${to < text.length ? "…" : ""}`, matches }
+}
