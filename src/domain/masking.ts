@@ -4,28 +4,10 @@
  *
  * Time is linear in the text: each pattern starts at a fixed word, and whatever it may scan and then give up is bounded.
  */
+import type { Range } from "./search.ts"
+import { vendorKeysIn } from "./vendorKeys.ts"
 
 export const MASK = "[masked]"
-
-type Range = readonly [start: number, end: number]
-
-/** Only ASCII counts as a neighbour, so a key may touch Chinese. An escaped line end, as in JSON, is no neighbour. */
-const START = String.raw`(?:(?<![A-Za-z\d])|(?<=\\[nrt]))`
-
-const KEY_SHAPES = [
-  // OpenAI's prefix, which Anthropic, DeepSeek, Moonshot and most gateways share. The long run tells it from a slug.
-  /sk-(?=[\w-]{0,80}?[A-Za-z\d]{16})[\w-]{20,}/,
-  /gh[pousr]_[A-Za-z\d]{30,}|github_pat_\w{40,}/,
-  /(?:AKIA|ASIA)[A-Z\d]{16}(?![A-Za-z\d])/,
-  /(?:xox[abeoprs]|xapp)-\d[A-Za-z\d-]{10,}/,
-  /(?<![\w-]-|_)eyJ[\w-]{8,}\.[\w-]{2,}\.[\w-]*/,
-  /AIza[\w-]{35}|GOCSPX-[\w-]{28}|ya29\.[\w-]{30,}/,
-  /[sr]k_(?:live|test)_[A-Za-z\d]{16,}|whsec_[A-Za-z\d]{24,}/,
-  /glpat-[\w-]{20,}|hf_[A-Za-z\d]{34,}|pypi-AgE[\w-]{50,}/,
-  // Alibaba Cloud, Tencent Cloud and Feishu.
-  /LTAI[A-Za-z\d]{12,20}(?![A-Za-z\d])|AKID[A-Za-z\d]{32}|t-g\d{3}[\w.]{30,}/,
-]
-const KEY = new RegExp(`${START}(?:${KEY_SHAPES.map(({ source }) => source).join("|")})`, "g")
 
 /** In each of these, the last group is the secret and ends the match. */
 const IN_CONTEXT = [
@@ -55,8 +37,10 @@ const PLACEHOLDER =
 const KEYWORD = /^(?:true|false|null|none|nil|undefined|string|password|token|secret|required|optional)$/i
 const CODE =
   /^(?:[=>([{/]|\.{1,2}\/|~\/|https?:|[!&*]*[A-Za-z_$][\w$]*(?:(?:[?!]?\.|::|->)[A-Za-z_$][\w$]*)*(?:[(<[]|!\()|[A-Za-z_$]+\d?(?:(?:[?!]?\.|::|->)[A-Za-z_$]+\d?)+!?$)/
-const NAME = /^[&*]?[A-Za-z_-]+(?:8|16|32|64|256|8Array|[12])?[?!]?$/
+const NAME = /^[&*]?[A-Za-z_-]+(?:(?<=[Ii]nt|^[iu]|[Bb]ytes|[Bb]ase|[Ss]ha)(?:8|16|32|64|128|256)[A-Za-z]*)?\??$/
 const ENVIRONMENT_NAME = /(?:^|\s)[A-Z][A-Z\d_]*=$/
+/** After a word, these show that it describes the password, as in `密码是bcrypt加密的`. */
+const DESCRIBES = /^ ?(?:的|加密|哈希|格式|类型|编码|字段|生成|算法)/
 const NAMES_A_SECRET = /pass|pwd|secret|token|key/i
 
 const stickyMatch = (pattern: RegExp, text: string, at: number): string => {
@@ -77,7 +61,7 @@ const valueAfter = (text: string, label: RegExpExecArray): { readonly value: Ran
   const quoted = opening === 0 ? "" : stickyMatch(escaped ? ESCAPED_QUOTED : QUOTED, text, at + opening)
   const start = at + opening
   if (quoted !== "") {
-    const isProse = /^[\s,;)+]|^\P{ASCII}+$/u.test(quoted) || (/\s/.test(quoted) && NAMES_A_SECRET.test(quoted))
+    const isProse = /^[\s,;)]|^\+\s|^\p{sc=Han}/u.test(quoted) || (/\s/.test(quoted) && NAMES_A_SECRET.test(quoted))
     const secret = quoted.length >= 4 && !isProse && !PLACEHOLDER.test(quoted) && !KEYWORD.test(quoted)
     // Prose may hold a label of its own, so it is not skipped.
     return { value: [start, secret ? start + quoted.length : start], secret }
@@ -89,23 +73,19 @@ const valueAfter = (text: string, label: RegExpExecArray): { readonly value: Ran
   const value = bare.slice(0, length)
   // After these a plain word is the value itself. Elsewhere it is a variable, a type or the rest of a sentence.
   const takesWords = inChinese
-    ? /[码碼令]$/.test(label[1] ?? "") && !/^ ?[\p{L}]/u.test(text.slice(start + bare.length, start + bare.length + 2))
+    ? /[码碼令]$/.test(label[1] ?? "") && !DESCRIBES.test(text.slice(start + bare.length, start + bare.length + 4))
     : ENVIRONMENT_NAME.test(text.slice(Math.max(0, at - 64), at)) && !/^[A-Z_]+$/.test(value)
   const secret =
     length >= 4 &&
     !PLACEHOLDER.test(bare) &&
     !KEYWORD.test(value) &&
     !CODE.test(value.slice(0, 256)) &&
-    (takesWords ||
-      looksRandom(value) ||
-      !NAME.test(value) ||
-      (/^[a-z]+[12]$/.test(value) !== NAMES_A_SECRET.test(value) && /^[a-z]+[12]$/.test(value)))
+    (takesWords || looksRandom(value) || !NAME.test(value.slice(0, 256)))
   return { value: [start, start + length], secret }
 }
 
 const secretsIn = (text: string): ReadonlyArray<Range> => {
-  const found: Array<Range> = []
-  for (const { 0: key, index } of text.matchAll(KEY)) found.push([index, index + key.length])
+  const found = [...vendorKeysIn(text)]
   for (const pattern of IN_CONTEXT) {
     for (const { 0: whole, 1: secret = "", index } of text.matchAll(pattern)) {
       if (!PLACEHOLDER.test(secret)) found.push([index + whole.length - secret.length, index + whole.length])

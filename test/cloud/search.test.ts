@@ -1,0 +1,183 @@
+import * as SqlClient from "@effect/sql/SqlClient"
+import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+import * as Schedule from "effect/Schedule"
+import { describe, expect, test } from "vitest"
+import { textSource } from "../../scripts/bench/text.ts"
+import { Visibility } from "../../src/cloud/repo/Visibility.ts"
+import * as Search from "../../src/cloud/SearchIndex.ts"
+import { TaskId, TeamId, UserId } from "../../src/domain/recordIds.ts"
+import { parseSearch, snippetOf } from "../../src/domain/search.ts"
+import * as ServerDatabase from "../../src/sql/ServerDatabase.ts"
+import { engines, freshDatabase } from "../support/postgres.ts"
+
+const [author, reader, team] = [UserId.make("author"), UserId.make("reader"), TeamId.make("team")]
+
+/** A server's index, with rows written straight to the tables so that a test chooses their pks. */
+const replica = Effect.fnUntraced(function* (url: string) {
+  const context = yield* Layer.build(Layer.provideMerge(Layer.fresh(Search.layer), ServerDatabase.layer(url)))
+  const [sql, index] = yield* Effect.provide(Effect.all([SqlClient.SqlClient, Search.SearchIndex]), context)
+  yield* sql`INSERT INTO scopes (id) VALUES (${author}), (${reader}), (${team}) ON CONFLICT DO NOTHING`
+  const listing = (scope: string, task: string, owner: string) =>
+    sql`INSERT INTO listings VALUES (${scope}, ${task}, ${owner}, 'project', '{}', 0, 0, 0) ON CONFLICT DO NOTHING`
+  const store = Effect.fnUntraced(function* (owner: UserId, events: Array<[pk: number, task: string, text: string]>) {
+    for (const [pk, task, text] of events) {
+      yield* sql`INSERT INTO tasks (id, owner, head) VALUES (${task}, ${owner}, ${task}) ON CONFLICT DO NOTHING`
+      yield* listing(owner, task, owner)
+      yield* sql`INSERT INTO events VALUES (${pk}, ${task}, 'turn', 'prompt', ${pk}, 0, 0, 0, 0, 0, 0, 0, 0, ${text})`
+    }
+    yield* index.enqueue(
+      owner,
+      events.map(([pk]) => pk),
+    )
+  }, sql.withTransaction)
+  const remove = (task: string) =>
+    sql.withTransaction(Effect.zipRight(index.forget(TaskId.make(task)), sql`DELETE FROM events WHERE task = ${task}`))
+  const indexed = Effect.zipRight(
+    index.wake,
+    Effect.repeat(sql`SELECT 1 FROM search_queue`, {
+      until: (rows) => rows.length === 0,
+      schedule: Schedule.spaced(10),
+    }),
+  )
+  const page = Effect.fnUntraced(function* (user: UserId, typed: string, limit = 50, after?: string, scope?: TeamId) {
+    const view = yield* Effect.provide(Visibility.of(user, scope), context)
+    const { hits, next } = yield* index.find(view, parseSearch(typed)!, { where: sql`1 = 1`, limit, after })
+    return { tasks: hits.map(({ task }): string => task), next }
+  })
+  const indexedPks = Effect.map(
+    sql.onDialectOrElse({
+      pg: () => sql`SELECT pk FROM search_tokens ORDER BY pk`,
+      orElse: () =>
+        Effect.zipRight(
+          sql`CREATE VIRTUAL TABLE IF NOT EXISTS temp.terms USING fts5vocab (main, search_tokens, instance)`,
+          sql`SELECT DISTINCT doc AS pk FROM temp.terms ORDER BY doc`,
+        ),
+    }),
+    (rows) => rows.map(({ pk }) => pk),
+  )
+  return { sql, index, listing, store, remove, indexed, page, indexedPks }
+})
+
+describe.each(engines)("search on %s", (engine) => {
+  const scenario = (name: string, body: (url: string) => Generator<any, void, any>) =>
+    test(name, async ({ onTestFinished }) => {
+      const { url, drop } = await freshDatabase(engine)
+      onTestFinished(drop)
+      await Effect.runPromise(Effect.scoped(Effect.gen(() => body(url))) as Effect.Effect<void>)
+    })
+
+  scenario("pages hold exactly what reading every text finds, in the same order", function* (url) {
+    const { store, indexed, page } = yield* replica(url)
+    const { text, word, random } = textSource(7)
+    const extras = ["登录，录页", "登录页", "调用getUserName失败", "", "", ""]
+    // The pks are far apart, so that a search has to go back through many blocks.
+    const events = Array.from({ length: 1200 }, (_, at): [number, string, string] => [
+      1 + at * 200,
+      `task${Math.floor(random() * 60)}`,
+      `common ${text(100)}${extras[Math.floor(random() * extras.length)]}`,
+    ])
+    yield* store(author, events)
+    yield* store(reader, [[2, "private", "common 登录页"]])
+    yield* indexed
+    const words = [0, 1, 40, 41, 300, 301].map(word)
+    for (const typed of [
+      ...words,
+      `${word(0)} ${word(3)}`,
+      "common",
+      "登录页",
+      "页",
+      "user_name",
+      "'common':* & !(",
+      "absent",
+    ]) {
+      const matching = events.filter(([, , text]) => snippetOf(text, parseSearch(typed)!))
+      const tasks = []
+      let after
+      do {
+        const found = yield* page(author, typed, 13, after)
+        tasks.push(...found.tasks)
+        after = found.next
+      } while (after)
+      expect(tasks, typed).toEqual([...new Set(matching.reverse().map(([, task]) => task))])
+      expect(tasks.length === 0).toBe(typed === "absent")
+    }
+  })
+
+  scenario("a new match between two pages neither repeats nor hides a task", function* (url) {
+    const { store, indexed, page } = yield* replica(url)
+    yield* store(author, [
+      [1, "b", "word"],
+      [2, "a", "word"],
+      [3, "b", "word"],
+    ])
+    yield* indexed
+    const first = yield* page(author, "word", 1)
+    yield* store(author, [[4, "a", "word"]])
+    yield* indexed
+    expect([first.tasks, yield* page(author, "word", 1, first.next)]).toEqual([
+      ["b"],
+      { tasks: ["a"], next: undefined },
+    ])
+  })
+
+  scenario("a team finds only the events of a live grant", function* (url) {
+    const { sql, listing, store, indexed, page } = yield* replica(url)
+    yield* store(author, [
+      [1, "shared", "word"],
+      [2, "shared", "word aside"],
+      [3, "private", "word"],
+    ])
+    yield* sql`INSERT INTO memberships VALUES (${team}, ${author}, 'member', 1), (${team}, ${reader}, 'member', 1)`
+    yield* sql`INSERT INTO grants VALUES ('shared', ${author}, ${team}, 1, 1, NULL, 'live')`
+    yield* sql`UPDATE events SET grant_epoch = 1 WHERE pk = 1`
+    yield* listing(team, "shared", author)
+    yield* indexed
+    expect((yield* page(reader, "word", 50, undefined, team)).tasks).toEqual(["shared"])
+    expect((yield* page(reader, "aside", 50, undefined, team)).tasks).toEqual([])
+    expect((yield* page(reader, "word")).tasks).toEqual([])
+    yield* sql`UPDATE grants SET state = 'revoked'`
+    expect((yield* page(reader, "word", 50, undefined, team)).tasks).toEqual([])
+  })
+
+  scenario("deleted text leaves the index, also when its pk is used again", function* (url) {
+    const { store, remove, indexed, indexedPks, page } = yield* replica(url)
+    yield* store(author, [
+      [1, "kept", "word"],
+      [2, "indexed", "word 机密"],
+    ])
+    yield* indexed
+    expect(yield* indexedPks).toEqual([1, 2])
+    yield* remove("indexed")
+    expect(yield* indexedPks).toEqual([1])
+    yield* store(author, [[2, "queued", "word 机密"]])
+    yield* remove("queued")
+    yield* store(reader, [[2, "other", "word"]])
+    yield* indexed
+    expect((yield* page(reader, "word")).tasks).toEqual(["other"])
+    expect((yield* page(author, "word")).tasks).toEqual(["kept"])
+  })
+
+  scenario("a delete that races the indexer leaves no token", function* (url) {
+    const { index, store, remove, indexed, indexedPks } = yield* replica(url)
+    const { text } = textSource(3)
+    for (let round = 0; round < 12; round++) {
+      yield* store(
+        author,
+        Array.from({ length: 10 }, (_, at) => [1 + round * 10 + at, `task${round}`, text(8000)]),
+      )
+      yield* index.wake
+      yield* Effect.sleep(20 + round * 3)
+      yield* remove(`task${round}`)
+    }
+    yield* indexed
+    expect(yield* indexedPks).toEqual([])
+  })
+
+  scenario("what one replica queued before it stopped, the next indexes", function* (url) {
+    yield* Effect.scoped(Effect.flatMap(replica(url), ({ store }) => store(author, [[1, "task", "word"]])))
+    const { sql, page } = yield* replica(url)
+    while ((yield* sql`SELECT 1 FROM search_queue`).length > 0) yield* Effect.sleep(10)
+    expect((yield* page(author, "word")).tasks).toEqual(["task"])
+  })
+})
