@@ -1,4 +1,4 @@
-/** Builds `dist/`: the bundle, the launcher that runs it, and the launcher's code cache. */
+/** Builds `dist/`: the bundles, the launcher that runs them, and the launcher's code cache. */
 import { spawnSync } from "node:child_process"
 import { createHash } from "node:crypto"
 import * as fs from "node:fs"
@@ -31,7 +31,7 @@ const isBuiltFrom = (stamp: string): boolean =>
 const lazyBuiltins: esbuild.Plugin = {
   name: "lazy-builtins",
   setup(build) {
-    build.onResolve({ filter: /^node:(child_process|crypto|readline|net)$/ }, ({ path, namespace }) =>
+    build.onResolve({ filter: /^node:(child_process|crypto|readline|net|os|fs\/promises)$/ }, ({ path, namespace }) =>
       namespace === "lazy" ? { path, external: true } : { path, namespace: "lazy" },
     )
     build.onLoad({ filter: /./, namespace: "lazy" }, async ({ path }) => {
@@ -42,7 +42,36 @@ const lazyBuiltins: esbuild.Plugin = {
   },
 }
 
-const compile = async (entry: string): Promise<string> => {
+/** better-sqlite3 searches a dozen folders for its addon, though both a download and a compile leave it in this one. */
+const sqliteAddon: esbuild.Plugin = {
+  name: "sqlite-addon",
+  setup(build) {
+    const addon = "better-sqlite3/build/Release/better_sqlite3.node"
+    build.onResolve({ filter: /^bindings$/ }, ({ path }) => ({ path, namespace: "addon" }))
+    build.onResolve({ filter: /\.node$/, namespace: "addon" }, ({ path }) => ({ path, external: true }))
+    build.onLoad({ filter: /./, namespace: "addon" }, () => ({
+      contents: `module.exports = () => require("${addon}")`,
+    }))
+  },
+}
+
+/**
+ * Commands that get a bundle of their own, each with what it loads from `commands.ts` and `cli.ts`. In the whole
+ * bundle a command still pays to read the rest, and to set up every part of Effect that any other command uses.
+ */
+const slimBundles = { threads: ["./listThreads.ts", "./bundles/registry.ts"] }
+
+const keepingOnly = (kept: ReadonlyArray<string>): esbuild.Plugin => ({
+  name: "keeping-only",
+  setup(build) {
+    const indexes = [join(root, "src/cli/commands.ts"), join(root, "src/programs/cli.ts")]
+    build.onResolve({ filter: /^\./ }, ({ path, kind, importer }) =>
+      kind === "dynamic-import" && indexes.includes(importer) && !kept.includes(path) ? { path, external: true } : null,
+    )
+  },
+})
+
+const compile = async (entry: string, ...plugins: ReadonlyArray<esbuild.Plugin>): Promise<string> => {
   const { outputFiles } = await esbuild.build({
     absWorkingDir: root,
     entryPoints: [entry],
@@ -51,15 +80,15 @@ const compile = async (entry: string): Promise<string> => {
     platform: "node",
     target: "node20.19",
     format: "cjs",
-    // The last two are optional native helpers of `ws`.
-    external: ["better-sqlite3", "bufferutil", "utf-8-validate"],
+    // Optional native helpers of `ws`.
+    external: ["bufferutil", "utf-8-validate"],
     // A script run from a code cache has no module loader, so `import()` must become `require`.
     supported: { "dynamic-import": false },
     // Every start reads the whole bundle, so its size counts.
     minify: true,
     lineLimit: 200,
     legalComments: "eof",
-    plugins: [lazyBuiltins],
+    plugins: [lazyBuiltins, sqliteAddon, ...plugins],
   })
   return outputFiles.map((file) => file.text).join("")
 }
@@ -71,7 +100,7 @@ const replace = (file: string, text: string, mode: number): void => {
   fs.renameSync(draft, file)
 }
 
-/** The launcher saves its cache after a listing, so run one in a throwaway home. */
+/** The launcher saves a cache after a command's first run, so run the most used in a throwaway home. */
 const warmCache = (): void => {
   const home = fs.mkdtempSync(join(tmpdir(), "ally-build-"))
   const ally = (...args: ReadonlyArray<string>) =>
@@ -84,13 +113,19 @@ const warmCache = (): void => {
 const stamp = stampSources()
 if (!isBuiltFrom(stamp)) {
   // esbuild has already printed what is wrong.
-  const [program, launcherText] = await Promise.all([
-    compile("src/programs/cli.ts"),
+  const main = "src/programs/cli.ts"
+  const [launcherText, whole, slim] = await Promise.all([
     compile("src/programs/launcher.ts"),
+    compile(main),
+    Promise.all(
+      Object.entries(slimBundles).map(async ([name, kept]) => ({ name, code: await compile(main, keepingOnly(kept)) })),
+    ),
   ]).catch(() => process.exit(1))
-  const hash = digest(program)
+  const hash = digest([whole, ...slim.map(({ code }) => code)].join(""))
+  const wrapped = (code: string) => `// ${hash} ${stamp}\n(function (require, __filename, __dirname) {${code}\n})`
   fs.mkdirSync(dist, { recursive: true })
-  replace(bundle, `// ${hash} ${stamp}\n(function (require, __filename, __dirname) {${program}\n})`, 0o644)
+  for (const { name, code } of slim) replace(join(dist, `bundle.${name}.cjs`), wrapped(code), 0o644)
+  replace(bundle, wrapped(whole), 0o644)
   replace(launcher, `#!/usr/bin/env node\n${launcherText}`, 0o755)
   for (const file of fs.readdirSync(dist)) {
     if (file.endsWith(".cache") && !file.startsWith(hash)) fs.rmSync(join(dist, file), { force: true })

@@ -9,9 +9,9 @@ import { AssistantName } from "../domain/ids.ts"
 import { Assistants } from "../threads/Assistants.ts"
 import { HostSignal } from "../threads/HostSignal.ts"
 import { ThreadRegistry } from "../threads/ThreadRegistry.ts"
-import { command, group, WrongUsage } from "./command.ts"
+import { command, group } from "./command.ts"
 import { expandHome, textOption } from "./options.ts"
-import { CommonFlags, result } from "./output.ts"
+import { result } from "./output.ts"
 import { consent } from "./prompts.ts"
 import { count, table } from "./text.ts"
 import { whichAssistant } from "./whichAssistant.ts"
@@ -79,9 +79,6 @@ const login = command(
   "Sign an assistant in to Codex",
   { name: optionalName },
   Effect.fn("ally assistant login")(function* ({ name }) {
-    if ((yield* CommonFlags).json) {
-      return yield* new WrongUsage({ problem: "Codex's login talks to you, so it cannot be run with --json" })
-    }
     const assistant = yield* whichAssistant(name)
     const { codexHome } = assistant
     const exitCode = yield* (yield* CodexExecutable).login(codexHome)

@@ -20,6 +20,7 @@ import type { ThreadActions } from "../threads/ThreadActions.ts"
 import type { ThreadRegistry } from "../threads/ThreadRegistry.ts"
 import type { Runnable } from "./command.ts"
 import type { HostLauncher } from "./HostLauncher.ts"
+import type { ServerLauncher } from "./ServerLauncher.ts"
 
 /** A bundle may rely on the file system, paths and the terminal, which every command has. */
 export type Bundle<Services, E = never> = Layer.Layer<Services, E, CliApp.Environment>
@@ -36,12 +37,20 @@ export class ThreadServices extends Context.Tag("ally/ThreadServices")<
   Bundle<HostControl | Assistants | ThreadRegistry | ThreadActions | Attachments, LocalError>
 >() {}
 
+/** The part of `ThreadServices` that needs no Codex. */
+export class RegistryServices extends Context.Tag("ally/RegistryServices")<
+  RegistryServices,
+  Bundle<Assistants | ThreadRegistry, LocalError>
+>() {}
+
 export class FeishuServices extends Context.Tag("ally/FeishuServices")<
   FeishuServices,
   Bundle<HostControl | Assistants | Connections | Access, LocalError>
 >() {}
 
 export class FeishuClient extends Context.Tag("ally/FeishuClient")<FeishuClient, Bundle<FeishuApi>>() {}
+
+export class ServerServices extends Context.Tag("ally/ServerServices")<ServerServices, Bundle<ServerLauncher>>() {}
 
 type Needs<R, Services, Id> = Exclude<R, Services> | Id | CliApp.Environment
 

@@ -8,7 +8,7 @@
  *    a line to `programs/cli.ts`. `using` also fits one action or group, and `withBundle` one effect.
  * 4. Word new failures in a file in `failures/`, and add it to `failures.ts`. The compiler names any that are missing.
  */
-import { FeishuServices, HostServices, ThreadServices, using } from "./bundles.ts"
+import { FeishuServices, HostServices, RegistryServices, ServerServices, ThreadServices, using } from "./bundles.ts"
 import { entry } from "./command.ts"
 
 export const commands = [
@@ -25,7 +25,7 @@ export const commands = [
         import("./attach.ts").then((m) => using(ThreadServices, m.attach)),
       ),
       entry("threads", "List threads, newest first", () =>
-        import("./threads.ts").then((m) => using(ThreadServices, m.listThreads)),
+        import("./listThreads.ts").then((m) => using(RegistryServices, m.listThreads)),
       ),
     ],
   },
@@ -64,6 +64,14 @@ export const commands = [
       entry("stop", "Stop the host", () => import("./host.ts").then((m) => using(HostServices, m.stop))),
       entry("status", "Show whether the host runs and Feishu is connected", () =>
         import("./host.ts").then((m) => using(FeishuServices, m.status)),
+      ),
+    ],
+  },
+  {
+    heading: "Server",
+    entries: [
+      entry("server", "Run a sync server, and add its users", () =>
+        import("./server.ts").then((m) => using(ServerServices, m.server)),
       ),
     ],
   },

@@ -12,7 +12,9 @@ export const printable = (text: string): string => text.replace(unsafe, " ")
 export const printableJson = (value: unknown): string =>
   JSON.stringify(value).replace(unsafe, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`)
 
-export const oneLine = (text: string): string => printable(text).replaceAll("\n", " ")
+const unsafeInLine = new RegExp(`\\n|${unsafe.source}`, "g")
+
+export const oneLine = (text: string): string => text.replace(unsafeInLine, " ")
 
 const ascii = /^[ -~]*$/
 const zeroWidth = /[\u0300-\u036f]|[\u200b-\u200f]|[\ufe00-\ufe0f]/
@@ -40,26 +42,20 @@ export const clip = (text: string, cells: number): string => {
   return `${kept}…`
 }
 
-/** Pads a column's cells to one width. Most cells repeat, so each is measured once. */
+/** Pads a column's cells to one width. Most cells repeat, so each is measured and padded once. */
 const padded = (cells: ReadonlyArray<string>): ReadonlyArray<string> => {
-  const widths = new Map<string, number>()
-  let widest = 0
-  new Set(cells).forEach((cell) => {
-    const cells = width(cell)
-    widths.set(cell, cells)
-    widest = Math.max(widest, cells)
-  })
-  return cells.map((cell) => cell + " ".repeat(widest - (widths.get(cell) ?? 0) + 2))
+  const distinct = Array.from(new Set(cells))
+  const widest = distinct.reduce((most, cell) => Math.max(most, width(cell)), 0)
+  const filled = new Map<string, string>()
+  distinct.forEach((cell) => filled.set(cell, cell + " ".repeat(widest - width(cell) + 2)))
+  return cells.map((cell) => filled.get(cell) ?? cell)
 }
 
 /** Lays out columns of equal length. The last is never measured, so put long free text there. */
 export const columnsTable = (columns: ReadonlyArray<ReadonlyArray<string>>, indent = ""): string => {
   const aligned = columns.map((cells, index) => (index < columns.length - 1 ? padded(cells) : cells))
-  const lines = aligned.reduce(
-    (lines, cells) => lines.map((line, row) => line + cells[row]),
-    (columns[0] ?? []).map(() => indent),
-  )
-  return lines.map((line) => oneLine(line).trimEnd()).join("\n")
+  const line = (row: number) => aligned.reduce((start, cells) => start + cells[row], indent)
+  return (columns[0] ?? []).map((_, row) => oneLine(line(row)).trimEnd()).join("\n")
 }
 
 /** The same, from rows. */

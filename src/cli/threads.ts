@@ -1,4 +1,4 @@
-/** `ally new`, `continue`, `threads`, `rename`, `archive` and `unarchive`. */
+/** `ally new`, `continue`, `rename`, `archive` and `unarchive`. */
 import * as Args from "@effect/cli/Args"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
@@ -10,15 +10,14 @@ import { unknownHandle } from "../domain/selection.ts"
 import { continueCommand, TERMINAL, type Thread } from "../domain/thread.ts"
 import { Assistants } from "../threads/Assistants.ts"
 import { sockets } from "../threads/sockets.ts"
-import { type Listing, type Opened, ThreadActions } from "../threads/ThreadActions.ts"
+import { type Opened, ThreadActions } from "../threads/ThreadActions.ts"
 import { ThreadRegistry } from "../threads/ThreadRegistry.ts"
 import { action, ExitWith } from "./command.ts"
 import { ensureHost } from "./HostLauncher.ts"
 import { assistantOption, switchOption, textOption } from "./options.ts"
 import { CommonFlags, note, result } from "./output.ts"
 import { consent } from "./prompts.ts"
-import { count } from "./text.ts"
-import { currentScreen, named, type Screen, threadTable } from "./threadLists.ts"
+import { named } from "./threadLists.ts"
 import { addFirstAssistant, currentFolder, whichAssistant } from "./whichAssistant.ts"
 
 const noOpen = switchOption("no-open", "Do everything but open the Codex terminal UI")
@@ -79,26 +78,6 @@ export const continueThread = action(
       shellPath: shellPath(),
     })
     yield* show(assistant, opened, `The terminal now has thread ${named(opened.thread)}`, input.noOpen)
-  }),
-)
-
-const listingWords = ({ threads, unattached }: Listing, attachCommand: string, screen: Screen): string => {
-  const rows = threads.length > 0 ? threadTable(threads, screen) : "No threads to show. Start one with `ally new`."
-  if (unattached === 0) return rows
-  return `${rows}\n\n${count(unattached, "unattached thread")}, begun without Ally. See \`${attachCommand}\`.`
-}
-
-export const listThreads = action(
-  { all: switchOption("all", "Include archived threads"), assistant: assistantOption },
-  Effect.fn("ally threads")(function* (input) {
-    const actions = yield* ThreadActions
-    const listing = yield* whichAssistant(input.assistant).pipe(
-      Effect.flatMap((assistant) => actions.list(assistant, TERMINAL, { archived: input.all })),
-      Effect.catchTag("NoAssistant", () => Effect.succeed<Listing>({ threads: [], unattached: 0 })),
-    )
-    const flag = Option.match(input.assistant, { onNone: () => "", onSome: (name) => ` --assistant ${name}` })
-    const screen = yield* currentScreen
-    yield* result(listing, () => listingWords(listing, `ally attach --list${flag}`, screen))
   }),
 )
 

@@ -40,7 +40,7 @@ export class CodexExecutable extends Context.Tag("ally/CodexExecutable")<
   {
     /** The Codex installed now. Cheap to repeat: it is asked its version again only when it may have changed. */
     readonly locate: Effect.Effect<CodexInstall, CodexMissing | CodexTooOld>
-    /** Runs `codex login` for `home` in this terminal and gives its exit code. */
+    /** Runs `codex login` for `home` in this terminal, with its talk on stderr, and gives its exit code. */
     readonly login: (home: string) => Effect.Effect<number, CodexMissing | CodexTooOld>
   }
 >() {}
@@ -111,7 +111,10 @@ export const make: Effect.Effect<CodexExecutable["Type"], never, FileSystem.File
 
   const login = Effect.fn("CodexExecutable.login")(function* (home: string) {
     const { path } = yield* locate
-    return yield* Effect.mapError(runInTerminal(path, ["login"], { env: codexEnv(home) }), asMissing(path))
+    return yield* Effect.mapError(
+      runInTerminal(path, ["login"], { env: codexEnv(home), output: "stderr" }),
+      asMissing(path),
+    )
   })
 
   return { locate, login }

@@ -11,6 +11,9 @@ export interface Launch {
   readonly env?: NodeJS.ProcessEnv
 }
 
+/** Which of this process's streams takes a child's stdout. */
+export type OutputStream = "stdout" | "stderr"
+
 export interface Output {
   readonly succeeded: boolean
   readonly stdout: string
@@ -59,10 +62,10 @@ const ignoreCtrlC = Effect.acquireRelease(
 export const runInTerminal = (
   file: string,
   args: ReadonlyArray<string>,
-  launch: Launch,
+  { output = "stdout", ...launch }: Launch & { readonly output?: OutputStream },
 ): Effect.Effect<number, NotRunnable> =>
   Effect.async<number, NotRunnable>((resume) => {
-    const child = spawn(file, args, { ...launch, stdio: "inherit" })
+    const child = spawn(file, args, { ...launch, stdio: ["inherit", process[output].fd, "inherit"] })
     child.on("error", (error) => resume(new NotRunnable({ detail: error.message })))
     child.on("exit", (code, signal) => resume(Effect.succeed(signal ? 128 + constants.signals[signal] : (code ?? 1))))
     return Effect.async<void>((ended) => {

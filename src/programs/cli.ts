@@ -20,8 +20,10 @@ const offer = <Id, Services, E>(
 const services = Layer.mergeAll(
   offer(Bundles.HostServices, () => import("./bundles/host.ts")),
   offer(Bundles.ThreadServices, () => import("./bundles/threads.ts")),
+  offer(Bundles.RegistryServices, () => import("./bundles/registry.ts")),
   offer(Bundles.FeishuServices, () => import("./bundles/feishu.ts")),
   offer(Bundles.FeishuClient, () => import("../feishu/FeishuApi.ts")),
+  offer(Bundles.ServerServices, () => import("./server.ts")),
   NodeFileSystem.layer,
   NodePath.layer,
   NodeTerminal.layer,

@@ -2,16 +2,18 @@
  * `dist/ally.cjs`: runs the bundle with V8's code cache, because compiling it would otherwise take a third of a short
  * command's time. This runs before Effect is loaded, so it is plain Node.
  */
-import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs"
+import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { Script } from "node:vm"
 
-const bundle = join(__dirname, "bundle.cjs")
+const command = /^[a-z]+$/.exec(process.argv[2] ?? "")?.[0] ?? "help"
+const slimBundle = join(__dirname, `bundle.${command}.cjs`)
+const bundle = existsSync(slimBundle) ? slimBundle : join(__dirname, "bundle.cjs")
 const source = readFileSync(bundle, "utf8")
 
 // V8 checks only the source's length, so the cache is named after the hash that the build wrote on the first line.
 const hash = source.slice("// ".length, source.indexOf(" ", "// ".length))
-const cacheName = `${hash}-${process.version}-${process.arch}.cache`
+const cacheName = `${hash}-${command}-${process.version}-${process.arch}.cache`
 const allyHome = process.env["ALLY_HOME"] || join(process.env["HOME"] ?? __dirname, ".ally")
 // The second folder serves a read-only install that is run by another Node than the one that built it.
 const cacheFolders = [__dirname, join(allyHome, "cache")]
@@ -38,8 +40,8 @@ const saveCache = (folder: string): void => {
   renameSync(draft, join(folder, cacheName))
 }
 
-// A cache holds only the functions that have run, and a listing runs those that nearly every command needs.
-if (script.cachedDataRejected !== false && process.argv[2] === "threads" && !process.argv.includes("--help")) {
+// A cache holds only the functions that have run, and all of it is read, so each command saves its own.
+if (script.cachedDataRejected !== false && !process.argv.slice(3).some((word) => word === "--help" || word === "-h")) {
   process.once("exit", (code) => code === 0 && inCacheFolder(saveCache))
 }
 

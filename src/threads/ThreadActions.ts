@@ -6,7 +6,6 @@ import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import type { CodexError } from "../codex/errors.ts"
 import { answerOf, promptOf, type Turn } from "../codex/protocol.ts"
-import { indexedThreadIds } from "../codex/threadIndex.ts"
 import { recentTurns, startThread, unfollow } from "../codex/threads.ts"
 import { endWriter, type WriterNotEnded } from "../codex/writerLock.ts"
 import type { Assistant } from "../domain/assistant.ts"
@@ -28,6 +27,7 @@ import { AwaitedTurns } from "./AwaitedTurns.ts"
 import { BindingService } from "./BindingService.ts"
 import { CodexAccess } from "./CodexAccess.ts"
 import { HostSignal } from "./HostSignal.ts"
+import { type Listing, listingOf } from "./listing.ts"
 import { type OpenError, openThread, requireLogin } from "./openThread.ts"
 import { OwnerArbiter } from "./OwnerArbiter.ts"
 import { type ManagedThread, type ThreadChange, ThreadRegistry } from "./ThreadRegistry.ts"
@@ -71,11 +71,7 @@ export interface Takeover extends Opening {
   readonly force?: boolean | undefined
 }
 
-export interface Listing {
-  readonly threads: ReadonlyArray<Thread>
-  /** How many threads in the assistant's workspaces have no handle yet. */
-  readonly unattached: number
-}
+export type { Listing }
 
 export type CreateError = WorkspaceMissing | InvalidTitle | LoginRequired | ThreadArchived | CodexError | SqlError
 export type TakeoverError = SelectionError | OpenError | WriterNotEnded | SqlError
@@ -183,10 +179,8 @@ export const make: Effect.Effect<ThreadActions["Type"], never, Needs> = Effect.g
   })
 
   const list: ThreadActions["Type"]["list"] = Effect.fn("ThreadActions.list")(function* (assistant, viewer, options) {
-    const all = yield* visibleTo(viewer, yield* registry.list(assistant.name))
-    const begun = yield* indexedThreadIds(assistant.codexHome, assistant.workspaces)
-    const unattached = (yield* registry.unmanaged(begun)).size
-    return { threads: options?.archived ? all : all.filter((thread) => !thread.archived), unattached }
+    const listing = yield* Effect.provideService(listingOf(assistant, options), ThreadRegistry, registry)
+    return { ...listing, threads: yield* visibleTo(viewer, listing.threads) }
   })
 
   const bound = Effect.fn("ThreadActions.bound")(function* (assistant: Assistant, surface: Surface) {

@@ -12,7 +12,7 @@ import { AssistantName, Handle, ThreadId } from "../domain/ids.ts"
 import { unknownHandle } from "../domain/selection.ts"
 import { Surface } from "../domain/surface.ts"
 import { oneLine } from "../domain/text.ts"
-import { Thread, TITLE_LIMIT } from "../domain/thread.ts"
+import { type Thread, TITLE_LIMIT } from "../domain/thread.ts"
 import { firstRowOf, Flag, rowsOf } from "../sql/rows.ts"
 
 /** What the services need to know of a managed thread. People are shown a `Thread`. */
@@ -69,7 +69,24 @@ export class ThreadRegistry extends Context.Tag("ally/ThreadRegistry")<
 
 const managedRow = firstRowOf(ManagedThread)
 const idRows = rowsOf(Schema.Struct({ id: Schema.String }))
-const listRow = firstRowOf(Schema.Struct({ threads: Schema.parseJson(Schema.Array(Thread)) }))
+const bindingRows = rowsOf(Schema.Struct({ handle: Handle, surface: Surface }))
+
+const column = <A, I>(cell: Schema.Schema<A, I>) => Schema.parseJson(Schema.Array(cell))
+
+/** A list as one JSON array per column, which crosses from SQLite and is decoded far faster than thousands of rows. */
+const listColumns = firstRowOf(
+  Schema.Struct({
+    handles: column(Handle),
+    titles: column(Schema.String),
+    workspaces: column(Schema.String),
+    times: column(Schema.String),
+    // Most threads are the terminal's and bear no mark, so these name only the others.
+    owners: column(Schema.Tuple(Handle, Surface)),
+    attached: column(Handle),
+    archived: column(Handle),
+    focused: Schema.NullOr(Handle),
+  }),
+)
 
 const line = (text: string | undefined): string | null => (text && oneLine(text, TITLE_LIMIT)) || null
 
@@ -114,24 +131,38 @@ export const make: Effect.Effect<ThreadRegistry["Type"], never, SqlClient.SqlCli
     return thread ?? (yield* unknownHandle(typed))
   })
 
-  // One JSON text crosses from SQLite far faster than thousands of rows do.
   const list = Effect.fn("ThreadRegistry.list")(function* (assistant: AssistantName, only?: Handle) {
-    const row = yield* listRow(sql`
-      SELECT json_group_array(json_object(
-        'handle', handle,
-        'assistant', assistant,
-        'title', coalesce(given_title, codex_title, latest_prompt, ''),
-        'workspace', workspace,
-        'lastActiveAt', strftime('%Y-%m-%dT%H:%M:%fZ', last_active_at / 1000.0, 'unixepoch'),
-        'owner', owner,
-        'boundTo', json((SELECT json_group_array(surface) FROM bindings WHERE thread = threads.id)),
-        'attached', json(iif(attached, 'true', 'false')),
-        'default', json(iif(id = default_thread, 'true', 'false')),
-        'archived', json(iif(archived, 'true', 'false'))
-      ) ORDER BY last_active_at DESC, threads.rowid DESC) AS threads
-      FROM threads JOIN assistants ON name = assistant
-      WHERE assistant = ${assistant} ${only === undefined ? sql`` : sql`AND handle = ${only}`}`)
-    return row?.threads ?? []
+    const chosen = sql`threads.assistant = ${assistant} ${only === undefined ? sql`` : sql`AND handle = ${only}`}`
+    const found = yield* listColumns(sql`
+      SELECT json_group_array(handle) AS handles,
+        json_group_array(title) AS titles,
+        json_group_array(workspace) AS workspaces,
+        json_group_array(strftime('%Y-%m-%dT%H:%M:%fZ', last_active_at / 1000.0, 'unixepoch')) AS times,
+        json_group_array(json_array(handle, owner)) FILTER (WHERE owner <> 'terminal') AS owners,
+        json_group_array(handle) FILTER (WHERE attached) AS attached,
+        json_group_array(handle) FILTER (WHERE archived) AS archived,
+        (SELECT handle FROM assistants JOIN threads ON id = default_thread WHERE name = ${assistant}) AS focused
+      FROM (
+        SELECT handle, coalesce(given_title, codex_title, latest_prompt, '') AS title, workspace, last_active_at,
+          owner, attached, archived
+        FROM threads WHERE ${chosen} ORDER BY last_active_at DESC, rowid DESC)`)
+    if (found === undefined) return []
+    const bindings = yield* bindingRows(sql`
+      SELECT handle, surface FROM bindings CROSS JOIN threads ON id = thread WHERE ${chosen} ORDER BY bindings.rowid`)
+    const boundTo = new Map(Object.entries(Arr.groupBy(bindings, ({ handle }): string => handle)))
+    const [owners, attached, archived] = [new Map(found.owners), new Set(found.attached), new Set(found.archived)]
+    return found.handles.map((handle, row): Thread => ({
+      handle,
+      assistant,
+      title: Arr.unsafeGet(found.titles, row),
+      workspace: Arr.unsafeGet(found.workspaces, row),
+      lastActiveAt: Arr.unsafeGet(found.times, row),
+      owner: owners.get(handle) ?? "terminal",
+      boundTo: boundTo.get(handle)?.map(({ surface }) => surface) ?? [],
+      attached: attached.has(handle),
+      default: handle === found.focused,
+      archived: archived.has(handle),
+    }))
   })
 
   const describe = Effect.fn("ThreadRegistry.describe")(function* ({ assistant, handle }: ManagedThread) {

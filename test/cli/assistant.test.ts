@@ -90,3 +90,15 @@ it("asks which assistant when the folder does not tell", async () => {
   const error = await world.failure(["threads"], { cwd: world.root })
   expect(error).toMatchObject({ code: "AmbiguousAssistant", candidates: ["blog", "shop"] })
 })
+
+// The real `codex login` talks to OpenAI, so a script stands in for it.
+it("keeps Codex's talk off stdout when it signs in under --json", async () => {
+  const shop = await addShop()
+  const codex = join(world.home, "codex")
+  writeFileSync(codex, `#!/bin/sh\n[ "$1" = login ] && echo "Open this link" || echo "codex-cli 0.177.4"\n`, {
+    mode: 0o755,
+  })
+  const { code, stdout, stderr } = await world.ally(["assistant", "login", "--json"], { env: { ALLY_CODEX: codex } })
+  expect({ code, assistant: JSON.parse(stdout) }).toEqual({ code: 0, assistant: shop })
+  expect(stderr).toContain("Open this link")
+})
