@@ -68,6 +68,9 @@ export const CodexThread = Schema.Struct({
 })
 export type CodexThread = typeof CodexThread.Type
 
+/** `key` is the hook's file, event and position. */
+const Hook = Schema.Struct({ key: Schema.String, command: maybe(Schema.String), currentHash: Schema.String })
+
 const Ignored = Schema.Unknown
 const OneThread = Schema.Struct({ thread: CodexThread })
 const page = <A, I>(
@@ -88,6 +91,10 @@ export const results = {
   "thread/turns/list": page(Turn),
   "turn/start": Schema.Struct({ turn: Schema.Struct({ id: TurnId }) }),
   "turn/interrupt": Ignored,
+  "hooks/list": Schema.Struct({
+    data: Schema.Array(Schema.Struct({ hooks: Schema.Array(Hook), warnings: Schema.Array(Schema.String) })),
+  }),
+  "config/batchWrite": Ignored,
 }
 export type Method = keyof typeof results
 export type Results = { readonly [M in Method]: (typeof results)[M]["Type"] }

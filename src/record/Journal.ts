@@ -1,11 +1,21 @@
+import * as SqlClient from "@effect/sql/SqlClient"
 import type { SqlError } from "@effect/sql/SqlError"
+import * as Clock from "effect/Clock"
 import * as Context from "effect/Context"
-import type * as Effect from "effect/Effect"
+import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
 import * as Schema from "effect/Schema"
+import { eventIdOf } from "../domain/digest.ts"
+import { EventKind, LIMITS } from "../domain/event.ts"
 import type { Handle } from "../domain/ids.ts"
-import { TaskId } from "../domain/recordIds.ts"
-import type { LocalReason } from "../domain/stamping.ts"
-import type { Task, TaskEvent } from "../protocol/reads.ts"
+import { ProjectId, TaskId, TeamId, TurnKey, UserId } from "../domain/recordIds.ts"
+import { LocalReason } from "../domain/stamping.ts"
+import { outlineOf, positionOf, TaskSummary } from "../domain/taskSummary.ts"
+import { foldTyped, oneLine } from "../domain/text.ts"
+import type { Snippet, Task, TaskEvent } from "../protocol/reads.ts"
+import { Flag, rowsOf } from "../sql/rows.ts"
+import { locateProject } from "./locateProject.ts"
+import { ManagedThreads } from "./ManagedThreads.ts"
 
 export class UnknownTask extends Schema.TaggedError<UnknownTask>()("UnknownTask", { typed: Schema.String }) {}
 
@@ -67,3 +77,154 @@ export class Journal extends Context.Tag("ally/Journal")<
     readonly forget: (task: TaskId) => Effect.Effect<void, SqlError>
   }
 >() {}
+
+const DEFAULT_LIMIT = 50
+
+const TaskRow = Schema.Struct({
+  id: TaskId,
+  codexId: Schema.String,
+  project: Schema.String,
+  projectId: ProjectId,
+  branch: Schema.NullOr(Schema.String),
+  device: Schema.String,
+  owner: Schema.String,
+  ownerId: UserId,
+  sharedWith: Schema.NullOr(Schema.parseJson(Schema.Struct({ id: TeamId, name: Schema.String }))),
+  staysLocal: Schema.NullOr(LocalReason),
+  summary: Schema.parseJson(TaskSummary),
+  lastSeq: Schema.Number,
+  activeAt: Schema.Number,
+})
+const taskRows = rowsOf(TaskRow)
+const projectRows = rowsOf(Schema.Struct({ id: ProjectId, alias: Schema.String, path: Schema.String }))
+const textRows = rowsOf(Schema.Struct({ text: Schema.String }))
+const slotRows = rowsOf(
+  Schema.Struct({
+    sourceSeq: Schema.Number,
+    turn: TurnKey,
+    kind: EventKind,
+    ordinal: Schema.Number,
+    turnOrder: Schema.Number,
+  }),
+)
+const contentRows = rowsOf(Schema.Struct({ seq: Schema.Number, text: Schema.String, cut: Flag, at: Schema.Number }))
+
+/** A cursor is the sequence number of an event, under a letter that says which listing it is for. */
+const seqIn = (listing: "t" | "e", cursor: string): Effect.Effect<number, UnknownCursor> =>
+  new RegExp(`^${listing}\\d{1,15}$`).test(cursor) ? Effect.succeed(Number(cursor.slice(1))) : new UnknownCursor()
+
+type Needs = SqlClient.SqlClient | ManagedThreads
+
+export const make: Effect.Effect<Journal["Type"], never, Needs> = Effect.gen(function* () {
+  const sql = yield* SqlClient.SqlClient
+  const threads = yield* ManagedThreads
+
+  // Every read begins here, so that one condition decides what can be seen.
+  const visible = sql.literal(`
+    SELECT t.id, t.codex_id AS codexId, p.alias AS project, p.id AS projectId, t.branch, t.summary,
+      t.last_seq AS lastSeq, t.last_active_at AS activeAt, coalesce(a.device_name, 'this device') AS device,
+      coalesce(a.name, '') AS owner, coalesce(a.user_id, '') AS ownerId,
+      (SELECT json_object('id', team, 'name', team_name) FROM routes WHERE id = t.route AND NOT t.unshared) AS sharedWith,
+      (SELECT reason FROM events WHERE source_seq = t.last_seq AND status = 'local') AS staysLocal
+    FROM tasks t JOIN projects p ON p.id = t.project LEFT JOIN accounts a ON a.id = t.account
+    WHERE t.summary NOT NULL AND (t.account IS NULL OR a.active)`)
+
+  const describe = Effect.fnUntraced(function* (row: typeof TaskRow.Type) {
+    const { codexId, summary, activeAt, lastSeq: _, ...fields } = row
+    return {
+      ...fields,
+      ...outlineOf(summary, (yield* Clock.currentTimeMillis) - activeAt),
+      lastActiveAt: new Date(activeAt).toISOString(),
+      handle: (yield* threads.find(codexId))?.handle ?? null,
+    }
+  })
+
+  const projectsNamed = Effect.fnUntraced(function* (typed: string) {
+    const projects = yield* projectRows(sql`SELECT id, alias, path FROM projects`)
+    const [name, place] = [foldTyped(typed), locateProject(typed)]
+    const named = projects.filter(({ id, alias }) => id === name || foldTyped(alias) === name)
+    const found = named.length > 0 ? named : projects.filter(({ path }) => path === place.path)
+    return found.length > 0 ? found.map(({ id }) => id) : yield* new UnknownProject({ typed: oneLine(typed, 60) })
+  })
+
+  /** Gives a task's latest match. */
+  const searcher = Effect.fnUntraced(function* (typed: string) {
+    const { parseSearch, snippetOf } = yield* Effect.promise(() => import("../domain/search.ts"))
+    const search = parseSearch(typed)
+    return (task: TaskId): Effect.Effect<Snippet | undefined, SqlError> =>
+      Effect.map(textRows(sql`SELECT text FROM events WHERE task = ${task} ORDER BY source_seq DESC`), (rows) =>
+        rows.reduce<Snippet | undefined>((found, { text }) => found ?? snippetOf(text, search), undefined),
+      )
+  })
+
+  const tasks = Effect.fn("Journal.tasks")(function* (query: LocalTaskQuery) {
+    const limit = Math.min(query.limit ?? DEFAULT_LIMIT, LIMITS.pageSize)
+    const inProject = query.project === undefined ? sql`1` : sql.in("t.project", yield* projectsNamed(query.project))
+    const matchIn = query.search === undefined ? undefined : yield* searcher(query.search)
+    const step = matchIn ? LIMITS.pageSize : limit + 1
+    const found: Array<LocalTask> = []
+    let before = query.cursor === undefined ? Number.MAX_SAFE_INTEGER : yield* seqIn("t", query.cursor)
+    while (true) {
+      const rows = yield* taskRows(
+        sql`${visible} AND ${inProject} AND t.last_seq < ${before} ORDER BY t.last_seq DESC LIMIT ${step}`,
+      )
+      for (const row of rows) {
+        const snippet = matchIn && (yield* matchIn(row.id))
+        if (matchIn === undefined || snippet !== undefined) {
+          if (found.length === limit) return { tasks: found, next: `t${before}` }
+          found.push({ ...(yield* describe(row)), ...(snippet && { snippet }) })
+        }
+        before = row.lastSeq
+      }
+      if (rows.length < step) return { tasks: found, next: null }
+    }
+  })
+
+  const rowOf = Effect.fnUntraced(function* (typed: string) {
+    const prefix = foldTyped(typed)
+    const rows = /^[0-9a-f]+$/.test(prefix)
+      ? yield* taskRows(sql`${visible} AND t.id >= ${prefix} AND t.id < ${`${prefix}g`} LIMIT 10`)
+      : []
+    const [only, second] = rows
+    if (only === undefined) return yield* new UnknownTask({ typed: oneLine(typed, 60) })
+    return second ? yield* new AmbiguousTask({ typed: prefix, candidates: rows.map(({ id }) => id) }) : only
+  })
+
+  const events = Effect.fn("Journal.events")(function* (typed: string, { limit, cursor }: Paging) {
+    const task = yield* describe(yield* rowOf(typed))
+    const slots = (yield* slotRows(sql`
+      SELECT source_seq AS sourceSeq, turn, kind, ordinal, turn_order AS turnOrder FROM events WHERE task = ${task.id}`)).toSorted(
+      (a, b) => a.turnOrder - b.turnOrder || a.turn.localeCompare(b.turn) || positionOf(a) - positionOf(b),
+    )
+    const turns = new Map([...new Set(slots.map(({ turn }) => turn))].map((turn, index) => [turn, index + 1]))
+
+    const after = cursor === undefined ? undefined : yield* seqIn("e", cursor)
+    const start = slots.findIndex(({ sourceSeq }) => sourceSeq === after) + 1
+    if (after !== undefined && start === 0) return yield* new UnknownCursor()
+    const page = slots.slice(start, start + Math.min(limit ?? LIMITS.pageSize, LIMITS.pageSize))
+    const seqs = page.map(({ sourceSeq }) => sourceSeq)
+    const contents = yield* contentRows(
+      sql`SELECT source_seq AS seq, text, cut, occurred_at AS at FROM events WHERE ${sql.in("source_seq", seqs)}`,
+    )
+    const shown = page.flatMap((slot): Array<TaskEvent> => {
+      const content = contents.find(({ seq }) => seq === slot.sourceSeq)
+      if (content === undefined) return []
+      const [{ text, cut }, occurredAt] = [content, new Date(content.at).toISOString()]
+      const [id, turn] = [eventIdOf({ task: task.id, ...slot }), turns.get(slot.turn) ?? 0]
+      return [{ id, kind: slot.kind, text, cut, turn, occurredAt, receivedAt: occurredAt, clockSkewed: false }]
+    })
+    const tail = seqs.length > 0 ? `e${seqs.at(-1)}` : (cursor ?? null)
+    return { task, events: shown, next: start + page.length < slots.length ? tail : null, tail }
+  })
+
+  const forget = Effect.fn("Journal.forget")(function* (task: TaskId) {
+    // Or else the text would stay in the file's free pages.
+    yield* sql`PRAGMA secure_delete = ON`
+    yield* sql`DELETE FROM events WHERE task = ${task}`
+    yield* sql`UPDATE tasks SET deleted = 1, summary = NULL WHERE id = ${task}`
+  }, sql.withTransaction)
+
+  return { tasks, resolve: (typed) => Effect.map(rowOf(typed), ({ id }) => id), events, forget }
+})
+
+export const layer: Layer.Layer<Journal, never, Needs> = Layer.effect(Journal, make)

@@ -5,7 +5,7 @@ import type { Handle } from "../domain/ids.ts"
 
 export interface ManagedThread {
   readonly handle: Handle
-  /** The Codex home in which Ally made the thread, empty. Nothing for one that was attached or forked. */
+  /** The Codex home in which Ally made the thread, empty. Nothing for one that was attached. */
   readonly madeIn: string | undefined
 }
 

@@ -1,0 +1,144 @@
+/** Writes what hooks said into the journal. `domain/stamping.ts` decides whose it is. */
+import type { SqlError } from "@effect/sql/SqlError"
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import type { HookPayload } from "../codex/hooksPayload.ts"
+import { taskIdOf, turnKeyOf } from "../domain/digest.ts"
+import { cutToLimit, type EventKind, storable } from "../domain/event.ts"
+import { mask } from "../domain/masking.ts"
+import { ProjectId, RouteId, TaskId, TurnKey } from "../domain/recordIds.ts"
+import * as Stamping from "../domain/stamping.ts"
+import { positionOf, summarize, TaskSummary } from "../domain/taskSummary.ts"
+import { firstRowOf, Flag } from "../sql/rows.ts"
+import { locateProject, projectAt } from "./locateProject.ts"
+import { policyInTables } from "./policyInTables.ts"
+import type { Stores } from "./takeIn.ts"
+
+export interface Fired {
+  readonly payload: HookPayload
+  readonly at: number
+  /** What was in force then, if that can be known. */
+  readonly policy: Stamping.CapturePolicy | undefined
+}
+
+interface Said {
+  readonly turn: TurnKey
+  readonly startedAt: number | undefined
+  readonly kind: EventKind
+  readonly text: string
+}
+
+const TaskRow = Schema.mutable(
+  Schema.Struct({
+    id: TaskId,
+    project: ProjectId,
+    account: Schema.NullOr(Schema.Number),
+    route: Schema.NullOr(RouteId),
+    unowned: Schema.NullOr(Stamping.Unowned),
+    deleted: Flag,
+    summary: Schema.NullOr(Schema.parseJson(TaskSummary)),
+  }),
+)
+type TaskRow = typeof TaskRow.Type
+
+const taskRow = firstRowOf(TaskRow)
+const turnRow = firstRowOf(Schema.Struct({ turn: TurnKey }))
+const MaybeNumber = Schema.NullOr(Schema.Number)
+const slotRow = firstRowOf(Schema.Struct({ own: MaybeNumber, previous: MaybeNumber, ordinal: MaybeNumber }))
+const seqRow = firstRowOf(Schema.Struct({ seq: Schema.Number }))
+
+const saidIn = (payload: Extract<HookPayload, { turn_id: string }>): Said => {
+  const turn = { turn: turnKeyOf(payload.turn_id), startedAt: Stamping.timeOfId(payload.turn_id) }
+  switch (payload.hook_event_name) {
+    case "UserPromptSubmit":
+      return { ...turn, kind: "prompt", text: payload.prompt }
+    case "Stop":
+      return { ...turn, kind: "answer", text: payload.last_assistant_message ?? "" }
+    case "Interrupt":
+      return { ...turn, kind: "interrupt", text: "" }
+  }
+}
+
+/** Call it in a transaction, with the hooks in the order they fired. */
+export const journalHooks: (stores: Stores, hooks: ReadonlyArray<Fired>) => Effect.Effect<void, SqlError> = Effect.fn(
+  "journalHooks",
+)(function* ({ sql, threads }: Stores, hooks: ReadonlyArray<Fired>) {
+  const policyNow = yield* policyInTables(sql)
+  const tasks = new Map<TaskId, TaskRow>()
+  const latest = new Map<TaskRow, { seq: number; at: number }>()
+
+  const placeOf = yield* Effect.cachedFunction(
+    Effect.fnUntraced(function* (cwd: string) {
+      const place = locateProject(cwd)
+      return { ...place, project: yield* projectAt(sql, place) }
+    }),
+  )
+
+  const stored = (id: TaskId): Effect.Effect<TaskRow | undefined, SqlError> =>
+    taskRow(
+      sql`SELECT id, project, account, route, local_reason AS unowned, deleted, summary FROM tasks WHERE id = ${id}`,
+    )
+
+  const settle = Effect.fnUntraced(function* (id: TaskId, { payload, policy }: Fired) {
+    const codexId = payload.session_id
+    const { project, branch, exists: folderExists } = yield* placeOf(payload.cwd)
+    const source = payload.hook_event_name === "SessionStart" ? payload.source : undefined
+    const madeIn = (yield* threads.find(codexId))?.madeIn
+    const { account, route, unowned } = Stamping.settle(policy, { codexId, source, madeIn, project, folderExists })
+    yield* sql`
+      INSERT INTO tasks (id, codex_id, project, branch, account, route, local_reason)
+      VALUES (${id}, ${codexId}, ${project}, ${branch}, ${account}, ${route}, ${unowned})`
+    return { id, project, account, route, unowned, deleted: false, summary: null }
+  })
+
+  const append = Effect.fnUntraced(function* (task: TaskRow, { turn, kind, ...said }: Said, fired: Fired) {
+    const at = Math.max(0, Math.floor(fired.at))
+    const slot = yield* slotRow(sql`SELECT
+      (SELECT turn_order FROM events WHERE task = ${task.id} AND turn = ${turn} LIMIT 1) AS own,
+      (SELECT max(turn_order) FROM events WHERE task = ${task.id}) AS previous,
+      (SELECT max(ordinal) + 1 FROM events WHERE task = ${task.id} AND turn = ${turn} AND kind = ${kind}) AS ordinal`)
+    const ordinal = slot?.ordinal ?? 0
+    const opening = { startedAt: said.startedAt ?? at, byPrompt: kind === "prompt" }
+    const turnOrder = slot?.own ?? Stamping.turnOrderOf(opening, slot?.previous ?? undefined)
+    // Masked first, because a secret that has been cut in two is no longer recognised.
+    const { text, cut } = cutToLimit(mask(storable(said.text)))
+    const to = Stamping.destinationOf(fired.policy, task)
+    const [device, stamp, reason] =
+      to.status === "pending" ? [to.device, JSON.stringify(to.stamp), null] : [null, null, to.reason]
+    const inserted = yield* seqRow(sql`
+      INSERT INTO events
+        (task, turn, kind, ordinal, turn_order, occurred_at, cut, bytes, account, device, stamp, status, reason, text)
+      VALUES (${task.id}, ${turn}, ${kind}, ${ordinal}, ${turnOrder}, ${at}, ${Number(cut)}, ${Buffer.byteLength(text)},
+        ${task.account}, ${device}, ${stamp}, ${to.status}, ${reason}, ${text})
+      RETURNING source_seq AS seq`)
+    const seq = inserted?.seq ?? 0
+    const position = positionOf({ kind, ordinal, sourceSeq: seq })
+    task.summary = summarize(task.summary ?? undefined, { turnOrder, position, kind, text })
+    latest.set(task, { seq, at })
+  })
+
+  for (const fired of hooks) {
+    const { payload, policy = policyNow } = fired
+    if (payload.agent_id || Stamping.isFromDisabledHome(policy, payload.transcript_path ?? "")) continue
+    const id = taskIdOf(payload.session_id)
+    const known = tasks.get(id) ?? (yield* stored(id))
+    // A thread that is unloaded before its first prompt has not begun, and is not settled by that.
+    if (known === undefined && payload.hook_event_name === "SessionEnd") continue
+    const task = known ?? (yield* settle(id, fired))
+    tasks.set(id, task)
+
+    const { project, folder } = yield* placeOf(payload.cwd)
+    if ([policy, policyNow].some((each) => Stamping.isExcluded(each, [id, task.project, project], folder))) continue
+    if ("turn_id" in payload) yield* append(task, saidIn(payload), fired)
+    else if (payload.hook_event_name === "SessionEnd" && task.summary?.last.kind === "prompt") {
+      // A turn that fails fires no hook of its own.
+      const open = yield* turnRow(sql`SELECT turn FROM events WHERE task = ${id} ORDER BY turn_order DESC LIMIT 1`)
+      if (open) yield* append(task, { turn: open.turn, startedAt: undefined, kind: "interrupt", text: "" }, fired)
+    }
+  }
+
+  for (const [{ id, summary }, { seq, at }] of latest) {
+    yield* sql`
+      UPDATE tasks SET summary = ${JSON.stringify(summary)}, last_seq = ${seq}, last_active_at = ${at} WHERE id = ${id}`
+  }
+})
