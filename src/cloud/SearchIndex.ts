@@ -50,6 +50,7 @@ export const make: Effect.Effect<SearchIndex["Type"], never, SqlClient.SqlClient
     yield* indexRound(sql, store).pipe(
       Effect.zipLeft(giveWay),
       Effect.repeat({ while: (more) => more }),
+      Effect.zipRight(store.settle),
       Effect.tapError(() => Effect.logWarning("The database failed while indexing for search. Trying again.")),
       Effect.retry(Schedule.union(Schedule.exponential("250 millis"), Schedule.spaced(SWEEP))),
       Effect.zipRight(Effect.timeoutOption(Queue.take(woken), SWEEP)),

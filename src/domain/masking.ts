@@ -34,7 +34,7 @@ const BARE = /(?:(?![&;,][\w-]{1,32}=|\\[nr"])[!#-&(-_a-~０-９Ａ-Ｚａ-ｚ�
 
 const PLACEHOLDER =
   /^(?:\$\{|\$\(|\$[A-Za-z_]+$|\$\d$|\{\{|\{\w*\}$|<[^>]*>?$|%\w+%?$|\[masked|(?:\*+|x+|\.+|-+)$|your[_ -])/i
-const KEYWORD = /^(?:true|false|null|none|nil|undefined|string|password|token|secret|required|optional)$/i
+const KEYWORD = /^(?:true|false|null|none|nil|undefined|string|password|token|secret|required|optional|yield\*)$/i
 const CODE =
   /^(?:[=>([{/]|\.{1,2}\/|~\/|https?:|[!&*]*[A-Za-z_$][\w$]*(?:(?:[?!]?\.|::|->)[A-Za-z_$][\w$]*)*(?:[(<[]|!\()|[A-Za-z_$]+\d?(?:(?:[?!]?\.|::|->)[A-Za-z_$]+\d?)+!?$)/
 const NAME = /^[&*]?[A-Za-z_-]+(?:(?<=[Ii]nt|^[iu]|[Bb]ytes|[Bb]ase|[Ss]ha)(?:8|16|32|64|128|256)[A-Za-z]*)?\??$/

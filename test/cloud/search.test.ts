@@ -2,6 +2,8 @@ import * as SqlClient from "@effect/sql/SqlClient"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import * as Schedule from "effect/Schedule"
+import type { Scope } from "effect/Scope"
+import type { YieldWrap } from "effect/Utils"
 import { describe, expect, test } from "vitest"
 import { textSource } from "../../scripts/bench/text.ts"
 import { Visibility } from "../../src/cloud/repo/Visibility.ts"
@@ -59,12 +61,14 @@ const replica = Effect.fnUntraced(function* (url: string) {
   return { sql, index, listing, store, remove, indexed, page, indexedPks }
 })
 
+type Steps = Generator<YieldWrap<Effect.Effect<unknown, unknown, Scope>>, void, never>
+
 describe.each(engines)("search on %s", (engine) => {
-  const scenario = (name: string, body: (url: string) => Generator<any, void, any>) =>
+  const scenario = (name: string, body: (url: string) => Steps) =>
     test(name, async ({ onTestFinished }) => {
       const { url, drop } = await freshDatabase(engine)
       onTestFinished(drop)
-      await Effect.runPromise(Effect.scoped(Effect.gen(() => body(url))) as Effect.Effect<void>)
+      await Effect.runPromise(Effect.scoped(Effect.gen(() => body(url))))
     })
 
   scenario("pages hold exactly what reading every text finds, in the same order", function* (url) {

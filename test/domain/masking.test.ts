@@ -91,6 +91,7 @@ test.each([
   "The token is expired, and the password is stored hashed.",
   "const token = await getToken()",
   "password: string",
+  "const secret = yield* askFor(name)",
   "secret: Uint8Array, token: Option<String>, password: Schema.Redacted(Schema.String)",
   "const apiKey = process.env.OPENAI_API_KEY!",
   'api_key = os.environ["API_KEY"]',

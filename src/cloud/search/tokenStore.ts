@@ -27,6 +27,8 @@ export interface TokenStore {
     events: ReadonlyArray<{ readonly pk: number; readonly tokens: Numbers }>,
   ) => Effect.Effect<void, SqlError>
   readonly remove: (task: TaskId) => Effect.Effect<void, SqlError>
+  /** Tidies up after a run of `put`s. */
+  readonly settle: Effect.Effect<void, SqlError>
   /** The highest pks below `before`, at most `limit`. None means that there are no more. */
   readonly newest: (wanted: Wanted, before: number, limit: number) => Effect.Effect<Numbers, SqlError>
   /** Whether the event `e` has all the tokens. */
@@ -51,6 +53,7 @@ const sqlite = (sql: SqlClient): TokenStore => ({
   // SQLite has one writer at a time already.
   claiming: sql``,
   holdOffRemovals: () => Effect.void,
+  settle: Effect.void,
   put: (owner, events) =>
     Effect.asVoid(sql`
       INSERT OR REPLACE INTO search_tokens (rowid, tokens) SELECT value ->> 0, value ->> 1
@@ -96,6 +99,8 @@ const postgres = (sql: SqlClient): TokenStore => {
       yield* sql`SELECT pg_advisory_xact_lock(hashtextextended(owner, 0)) FROM tasks WHERE id = ${task}`
       yield* sql`DELETE FROM search_tokens WHERE pk = ANY (ARRAY(SELECT pk FROM events WHERE task = ${task}))`
     }),
+    // GIN gathers new entries in a list, which every search has to read through.
+    settle: Effect.asVoid(sql`SELECT gin_clean_pending_list('search_tokens_by_token')`),
     newest: Effect.fnUntraced(function* ({ tokens, authors }, before, limit) {
       const top = (yield* pkRow(sql`SELECT max(pk) AS pk FROM search_tokens WHERE pk < ${before}`))?.pk ?? undefined
       if (top === undefined) return []
