@@ -1,10 +1,11 @@
 /** `npm run bench [group ...]`: every place where a user waits, as ratios within this one run. */
 import { availableParallelism, cpus } from "node:os"
+import { capture } from "./bench/capture.ts"
 import type { Row } from "./bench/measure.ts"
 import { search } from "./bench/search.ts"
 import { threads } from "./bench/threads.ts"
 
-const groups: Record<string, () => AsyncGenerator<Row>> = { threads, search }
+const groups: Record<string, () => AsyncGenerator<Row>> = { threads, capture, search }
 
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(groups)
 console.log(`Node ${process.version}, ${availableParallelism()} cores of ${cpus()[0]?.model}\n`)

@@ -11,6 +11,10 @@ import type { CodexExecutable } from "../codex/CodexExecutable.ts"
 import type { Access } from "../feishu/Access.ts"
 import type { Connections } from "../feishu/Connections.ts"
 import type { FeishuApi } from "../feishu/FeishuApi.ts"
+import type { Exclusions } from "../record/Exclusions.ts"
+import type { Collector } from "../record/Collector.ts"
+import type { Journal } from "../record/Journal.ts"
+import type { Recording } from "../record/Recording.ts"
 import type { DatabaseTooNew, DatabaseUnreadable } from "../sql/errors.ts"
 import type { Assistants } from "../threads/Assistants.ts"
 import type { Attachments } from "../threads/Attachments.ts"
@@ -51,6 +55,11 @@ export class FeishuServices extends Context.Tag("ally/FeishuServices")<
 export class FeishuClient extends Context.Tag("ally/FeishuClient")<FeishuClient, Bundle<FeishuApi>>() {}
 
 export class ServerServices extends Context.Tag("ally/ServerServices")<ServerServices, Bundle<ServerLauncher>>() {}
+
+export class CaptureServices extends Context.Tag("ally/CaptureServices")<
+  CaptureServices,
+  Bundle<HostControl | Assistants | Collector | Exclusions | Journal | Recording, LocalError>
+>() {}
 
 type Needs<R, Services, Id> = Exclude<R, Services> | Id | CliApp.Environment
 

@@ -8,7 +8,15 @@
  *    a line to `programs/cli.ts`. `using` also fits one action or group, and `withBundle` one effect.
  * 4. Word new failures in a file in `failures/`, and add it to `failures.ts`. The compiler names any that are missing.
  */
-import { FeishuServices, HostServices, RegistryServices, ServerServices, ThreadServices, using } from "./bundles.ts"
+import {
+  CaptureServices,
+  FeishuServices,
+  HostServices,
+  RegistryServices,
+  ServerServices,
+  ThreadServices,
+  using,
+} from "./bundles.ts"
 import { entry } from "./command.ts"
 
 export const commands = [
@@ -38,6 +46,14 @@ export const commands = [
       entry("archive", "Put a thread away", () => import("./threads.ts").then((m) => using(ThreadServices, m.archive))),
       entry("unarchive", "Bring an archived thread back", () =>
         import("./threads.ts").then((m) => using(ThreadServices, m.unarchive)),
+      ),
+    ],
+  },
+  {
+    heading: "Record",
+    entries: [
+      entry("record", "Capture what you ask Codex and what it answers", () =>
+        import("./record.ts").then((m) => using(CaptureServices, m.record)),
       ),
     ],
   },

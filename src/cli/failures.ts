@@ -1,18 +1,22 @@
 /** Every expected failure, in words. A command cannot fail with one that is not here. Loaded only after a failure. */
 import * as Match from "effect/Match"
+import { type CaptureFailure, captureWording } from "./failures/capture.ts"
 import { type CommonFailure, commonWording } from "./failures/common.ts"
 import { type FeishuFailure, feishuWording } from "./failures/feishu.ts"
 import { type HostFailure, hostWording } from "./failures/host.ts"
+import { type ServerFailure, serverWording } from "./failures/server.ts"
 import { type ThreadFailure, threadWording } from "./failures/threads.ts"
 import type { Wording } from "./failures/wording.ts"
 
-export type Failure = CommonFailure | ThreadFailure | HostFailure | FeishuFailure
+export type Failure = CommonFailure | ThreadFailure | CaptureFailure | HostFailure | FeishuFailure | ServerFailure
 
 const wording: Wording<Failure> = {
   ...commonWording,
   ...threadWording,
+  ...captureWording,
   ...hostWording,
   ...feishuWording,
+  ...serverWording,
 }
 
 export const explain = (error: Failure): string => Match.valueTags(error, wording)

@@ -151,6 +151,7 @@ export const make: Effect.Effect<Journal["Type"], never, Needs> = Effect.gen(fun
   const searcher = Effect.fnUntraced(function* (typed: string) {
     const { parseSearch, snippetOf } = yield* Effect.promise(() => import("../domain/search.ts"))
     const search = parseSearch(typed)
+    if (search === undefined) return () => Effect.succeed(undefined)
     return (task: TaskId): Effect.Effect<Snippet | undefined, SqlError> =>
       Effect.map(textRows(sql`SELECT text FROM events WHERE task = ${task} ORDER BY source_seq DESC`), (rows) =>
         rows.reduce<Snippet | undefined>((found, { text }) => found ?? snippetOf(text, search), undefined),

@@ -31,6 +31,8 @@ export class Recording extends Context.Tag("ally/Recording")<
     readonly homes: Effect.Effect<ReadonlyArray<CodexHome>, SqlError | ConfigError>
     /** Installs and trusts the hooks, and gives the homes. Without `only`, assistants made later are covered too. */
     readonly enable: (only?: string) => Effect.Effect<ReadonlyArray<string>, RecordingError>
+    /** Enables a new assistant's home, if the user has agreed to record them all. */
+    readonly cover: (home: string) => Effect.Effect<void, RecordingError>
     /** Stops capture at once, also for a Codex that is running, then removes the hooks. Gives the homes. */
     readonly disable: (only?: string) => Effect.Effect<ReadonlyArray<string>, RecordingError>
   }
@@ -95,6 +97,10 @@ export const make: Effect.Effect<Recording["Type"], never, Needs> = Effect.gen(f
     return paths
   }, onMachine)
 
+  const cover = Effect.fn("Recording.cover")(function* (home: string) {
+    if ((yield* sql`SELECT 1 FROM collector WHERE records_all_homes`).length > 0) yield* enable(home)
+  })
+
   const disable = Effect.fn("Recording.disable")(function* (only?: string) {
     const { removeHooks } = yield* hooks
     const known = only === undefined ? [...(yield* allHomes), ...(yield* enrolled).map(({ path }) => path)] : [only]
@@ -110,7 +116,7 @@ export const make: Effect.Effect<Recording["Type"], never, Needs> = Effect.gen(f
     return paths.filter((_, index) => removed[index])
   }, onMachine)
 
-  return { homes, enable, disable }
+  return { homes, enable, cover, disable }
 })
 
 export const layer: Layer.Layer<Recording, never, Needs> = Layer.effect(Recording, make)

@@ -1,0 +1,25 @@
+import type { HooksNotLoaded } from "../../codex/hooks.ts"
+import type { HooksFileBroken } from "../../codex/hooksFile.ts"
+import type { AmbiguousTask, UnknownCursor, UnknownProject, UnknownTask } from "../../record/Journal.ts"
+import type { SpoolUnusable } from "../../record/Spool.ts"
+import { quoted, type Wording } from "./wording.ts"
+
+export type CaptureFailure =
+  (HooksFileBroken | HooksNotLoaded | SpoolUnusable) | (UnknownTask | AmbiguousTask | UnknownProject | UnknownCursor)
+
+export const captureWording: Wording<CaptureFailure> = {
+  HooksFileBroken: ({ path, reason }) =>
+    `${path} is broken (${reason}), and was left as it is. Correct it and try again.`,
+  HooksNotLoaded: ({ path, reason }) =>
+    reason === null
+      ? `Codex does not load hooks from ${path}, which was left as it is. Check that config.toml beside it does not switch hooks off.`
+      : `Codex refuses ${path} (${quoted(reason)}), which was left as it is. Correct it and try again.`,
+  SpoolUnusable: ({ path, reason }) =>
+    `Ally cannot use ${path} (${quoted(reason)}). Check its permissions and the disk's free space.`,
+  UnknownTask: ({ typed }) => `No task here has the id "${typed}". See \`ally tasks\`.`,
+  AmbiguousTask: ({ typed, candidates }) =>
+    `Several tasks begin with "${typed}". Give more of the id:\n  ${candidates.join("\n  ")}`,
+  UnknownProject: ({ typed }) =>
+    `No project here is "${typed}". Give its name as \`ally tasks\` shows it, or its folder.`,
+  UnknownCursor: () => "That cursor is not from this listing. Run the command again without --cursor.",
+}
