@@ -1,7 +1,4 @@
 /** `ally start`, `stop` and `status`. */
-import * as HelpDoc from "@effect/cli/HelpDoc"
-import * as Options from "@effect/cli/Options"
-import * as ValidationError from "@effect/cli/ValidationError"
 import * as Deferred from "effect/Deferred"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
@@ -13,19 +10,10 @@ import { Assistants } from "../threads/Assistants.ts"
 import { HostAlreadyRunning, HostState } from "../threads/HostState.ts"
 import { action } from "./command.ts"
 import { ensureHost, HostLauncher, type Ports } from "./HostLauncher.ts"
-import { switchOption, textOption } from "./options.ts"
+import { portOption, switchOption } from "./options.ts"
 import { note, result } from "./output.ts"
 import { count, table } from "./text.ts"
 import { addFirstAssistant } from "./whichAssistant.ts"
-
-const portOption = (name: string, description: string): Options.Options<number | undefined> =>
-  Options.mapEffect(textOption(name, "N", description), (typed) => {
-    if (Option.isNone(typed)) return Effect.succeed(undefined)
-    const digits = typed.value.normalize("NFKC").trim()
-    return /^\d+$/.test(digits) && Number(digits) <= 65535
-      ? Effect.succeed(Number(digits))
-      : Effect.fail(ValidationError.invalidValue(HelpDoc.p(`--${name} must be a number from 0 to 65535`)))
-  })
 
 const ports = {
   port: portOption("port", "The host's own port; 0 picks a free one"),

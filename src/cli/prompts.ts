@@ -98,3 +98,16 @@ export const secret = (
     optionalSecret(wanted),
     Option.match({ onNone: () => new SecretRequired(wanted), onSome: Effect.succeed }),
   )
+
+const PASSWORD: Secret = { label: "password", variable: "ALLY_PASSWORD" }
+
+/** An account's password. Under `--password-stdin`, what is piped in wins over the environment. */
+export const password: (
+  fromStdin: boolean,
+) => Effect.Effect<Redacted.Redacted, SecretRequired | Declined, Prompt.Prompt.Environment> = Effect.fn("password")(
+  function* (fromStdin) {
+    if (!fromStdin || process.stdin.isTTY) return yield* secret(PASSWORD)
+    const line = (yield* readPipedLine).trim()
+    return line === "" ? yield* new SecretRequired(PASSWORD) : Redacted.make(line)
+  },
+)

@@ -75,3 +75,9 @@ export class ServerUnavailable extends Schema.TaggedError<ServerUnavailable>()(
   { retry: Schema.tag(true), retryAfterMs: Schema.Number },
   HttpApiSchema.annotations({ status: 503 }),
 ) {}
+
+/** No endpoint has this method and path, so none lists this error. */
+export class UnknownRoute extends Schema.TaggedError<UnknownRoute>()("UnknownRoute", final) {}
+
+/** A defect in the server, which its log has under the request's id. No endpoint lists it. */
+export class ServerBug extends Schema.TaggedError<ServerBug>()("ServerBug", { retry: Schema.tag(true) }) {}

@@ -22,7 +22,9 @@ export const commonWording: Wording<CommonFailure> = {
     `The ${error.label} is missing. Set ${error.variable}, pipe it in, or run this in a terminal to be asked.`,
 
   DatabaseUnreadable: (error) =>
-    `Cannot open ${error.database} (${quoted(error.reason)}). Check its permissions, restore a backup, or move it aside to start afresh.`,
+    /:\/\/|URL$/.test(error.database)
+      ? `Cannot open ${error.database} (${quoted(error.reason)}). Check the URL, and that PostgreSQL is running.`
+      : `Cannot open ${error.database} (${quoted(error.reason)}). Check its permissions, restore a backup, or move it aside to start afresh.`,
   DatabaseTooNew: (error) =>
     `${error.database} is from a newer Ally (format ${error.version}; this one reads ${error.supported}). Upgrade Ally.`,
   SqlError: (error) =>

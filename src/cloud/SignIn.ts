@@ -1,0 +1,188 @@
+import * as SqlClient from "@effect/sql/SqlClient"
+import type { SqlError } from "@effect/sql/SqlError"
+import * as Clock from "effect/Clock"
+import * as Context from "effect/Context"
+import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+import * as Redacted from "effect/Redacted"
+import * as Schema from "effect/Schema"
+import * as Struct from "effect/Struct"
+import { hash, randomBytes } from "node:crypto"
+import { randomId } from "../domain/digest.ts"
+import { UserId } from "../domain/recordIds.ts"
+import { foldTyped } from "../domain/text.ts"
+import { type Credentials, type PasswordChange, type Session, User } from "../protocol/accounts.ts"
+import { NotSignedIn, type RateLimited, WrongCredentials } from "../protocol/errors.ts"
+import type { Caller } from "../protocol/SyncApi.ts"
+import { firstRowOf } from "../sql/rows.ts"
+import { hashPassword, passwordFits, passwordLength } from "./passwords.ts"
+import { makeRateLimit } from "./rateLimit.ts"
+import { inScope } from "./repo/scopes.ts"
+
+export class InvalidUserName extends Schema.TaggedError<InvalidUserName>()("InvalidUserName", {}) {}
+
+export class UserExists extends Schema.TaggedError<UserExists>()("UserExists", { user: Schema.String }) {}
+
+export class UnfitPassword extends Schema.TaggedError<UnfitPassword>()("UnfitPassword", {
+  shortest: Schema.Number,
+  longest: Schema.Number,
+}) {}
+
+export type AddUserError = InvalidUserName | UserExists | UnfitPassword | SqlError
+type Refusal = WrongCredentials | RateLimited | SqlError
+type Profile = Effect.Effect<User & { readonly usedBytes: number }, NotSignedIn | SqlError>
+
+/** Users and their sessions. Only hashes of passwords and tokens are stored. */
+export class SignIn extends Context.Tag("ally/SignIn")<
+  SignIn,
+  {
+    /** Only the operator calls this: there is no open sign-up. */
+    readonly addUser: (name: string, password: Redacted.Redacted) => Effect.Effect<User, AddUserError>
+    /** Starts a session. An unknown name gets the same answer as a wrong password, after the same work. */
+    readonly signIn: (credentials: Credentials, address: string) => Effect.Effect<Omit<Session, "serverId">, Refusal>
+    /** Whose session the token is, at this moment. */
+    readonly authenticate: (token: Redacted.Redacted) => Effect.Effect<Caller["Type"], NotSignedIn | SqlError>
+    /** Fails once the session has ended. */
+    readonly confirm: (caller: Caller["Type"]) => Effect.Effect<void, NotSignedIn | SqlError>
+    readonly signOut: (caller: Caller["Type"]) => Effect.Effect<void, SqlError>
+    /** Also ends every session of the account but the caller's. */
+    readonly changePassword: (
+      caller: Caller["Type"],
+      change: PasswordChange,
+      address: string,
+    ) => Effect.Effect<void, Refusal | UnfitPassword | NotSignedIn>
+    readonly me: (user: UserId) => Profile
+    /** Changes what others see. The name to sign in with stays. */
+    readonly rename: (user: UserId, displayName: string) => Profile
+  }
+>() {}
+
+const USER_NAME = /^[\p{L}\p{N}][\p{L}\p{M}\p{N}._@+-]{0,63}$/u
+const PASSWORD = { shortest: 8, longest: 256 }
+
+const hashIfFit = (password: Redacted.Redacted): Effect.Effect<string, UnfitPassword> => {
+  const length = passwordLength(password)
+  return length < PASSWORD.shortest || length > PASSWORD.longest ? new UnfitPassword(PASSWORD) : hashPassword(password)
+}
+
+const sessionOf = (token: Redacted.Redacted): string => hash("sha256", Redacted.value(token))
+
+const UserRow = Schema.Struct({ ...User.fields, passwordHash: Schema.String })
+const userRow = firstRowOf(UserRow)
+const profileRow = firstRowOf(Schema.Struct({ ...User.fields, usedBytes: Schema.Number }))
+const ownerRow = firstRowOf(Schema.Struct({ owner: UserId }))
+
+export const make: Effect.Effect<SignIn["Type"], never, SqlClient.SqlClient> = Effect.gen(function* () {
+  const sql = yield* SqlClient.SqlClient
+  // One address runs out long before a name does, so that it cannot lock the name's owner out.
+  const byNameAtAddress = yield* makeRateLimit(10, 60_000)
+  const byAddress = yield* makeRateLimit(50, 6000)
+  const byName = yield* makeRateLimit(50, 12_000)
+
+  const userNamed = (name: string): ReturnType<typeof userRow> =>
+    userRow(sql`SELECT id, name, display_name, password_hash FROM users WHERE name = ${name}`)
+
+  const checkPassword = Effect.fn("SignIn.checkPassword")(function* ({ name, password }: Credentials, address: string) {
+    const limits = [
+      [byNameAtAddress, `${address} ${name}`],
+      [byAddress, address],
+      [byName, name],
+    ] as const
+    const found = yield* userNamed(name)
+    // Counted before the hash, or guesses sent together would all get through.
+    for (const [limit, key] of limits) yield* limit.take(key)
+    if (!(yield* passwordFits(password, found?.passwordHash)) || !found) return yield* new WrongCredentials()
+    for (const [limit, key] of limits) yield* limit.giveBack(key)
+    return found
+  })
+
+  /** A hash takes long enough for the password to change meanwhile, so what rests on it looks again under the lock. */
+  const ifPasswordUnchanged = (
+    checked: typeof UserRow.Type,
+    work: Effect.Effect<unknown, SqlError>,
+  ): Effect.Effect<void, WrongCredentials | SqlError> =>
+    inScope(checked.id, () =>
+      Effect.gen(function* () {
+        if ((yield* userNamed(checked.name))?.passwordHash !== checked.passwordHash)
+          return yield* new WrongCredentials()
+        yield* work
+      }),
+    ).pipe(Effect.provideService(SqlClient.SqlClient, sql))
+
+  const addUser = Effect.fn("SignIn.addUser")(function* (typed: string, password: Redacted.Redacted) {
+    const user = { id: UserId.make(randomId()), name: foldTyped(typed), displayName: typed.normalize("NFKC").trim() }
+    if (!USER_NAME.test(user.name)) return yield* new InvalidUserName()
+    const passwordHash = yield* hashIfFit(password)
+    const now = yield* Clock.currentTimeMillis
+    yield* Effect.gen(function* () {
+      const added = yield* sql`
+        INSERT INTO users (id, name, display_name, password_hash, created_at)
+        VALUES (${user.id}, ${user.name}, ${user.displayName}, ${passwordHash}, ${now})
+        ON CONFLICT (name) DO NOTHING RETURNING id`
+      if (added.length === 0) return yield* new UserExists({ user: user.name })
+      yield* sql`INSERT INTO scopes (id) VALUES (${user.id})`
+    }).pipe(sql.withTransaction)
+    return user
+  })
+
+  const signIn = Effect.fn("SignIn.signIn")(function* ({ name, password }: Credentials, address: string) {
+    const token = Redacted.make(randomBytes(32).toString("base64url"))
+    const now = yield* Clock.currentTimeMillis
+    const checked = yield* checkPassword({ name: foldTyped(name), password }, address)
+    yield* ifPasswordUnchanged(
+      checked,
+      sql`INSERT INTO sessions (token_hash, owner, created_at) VALUES (${sessionOf(token)}, ${checked.id}, ${now})`,
+    )
+    return { token, user: Struct.omit(checked, "passwordHash") }
+  })
+
+  const callerOf = Effect.fn("SignIn.callerOf")(function* (session: string) {
+    const row = yield* ownerRow(sql`SELECT owner FROM sessions WHERE token_hash = ${session}`)
+    return row ? { user: row.owner, session } : yield* new NotSignedIn()
+  })
+
+  const signOut = Effect.fn("SignIn.signOut")(function* ({ session }: Caller["Type"]) {
+    yield* sql`DELETE FROM sessions WHERE token_hash = ${session}`
+  })
+
+  const me = Effect.fn("SignIn.me")(function* (user: UserId) {
+    const row = yield* profileRow(sql`
+      SELECT id, name, display_name, used_bytes FROM users JOIN scopes USING (id) WHERE id = ${user}`)
+    return row ?? (yield* new NotSignedIn())
+  })
+
+  const changePassword = Effect.fn("SignIn.changePassword")(function* (
+    { user, session }: Caller["Type"],
+    { current, next }: PasswordChange,
+    address: string,
+  ) {
+    const { name } = yield* me(user)
+    const checked = yield* checkPassword({ name, password: current }, address)
+    const passwordHash = yield* hashIfFit(next)
+    yield* ifPasswordUnchanged(
+      checked,
+      Effect.zipRight(
+        sql`UPDATE users SET password_hash = ${passwordHash} WHERE id = ${user}`,
+        sql`DELETE FROM sessions WHERE owner = ${user} AND token_hash <> ${session}`,
+      ),
+    )
+  })
+
+  const rename = Effect.fn("SignIn.rename")(function* (user: UserId, displayName: string) {
+    yield* sql`UPDATE users SET display_name = ${displayName} WHERE id = ${user}`
+    return yield* me(user)
+  })
+
+  return {
+    addUser,
+    signIn,
+    authenticate: (token) => callerOf(sessionOf(token)),
+    confirm: ({ session }) => Effect.asVoid(callerOf(session)),
+    signOut,
+    changePassword,
+    me,
+    rename,
+  }
+})
+
+export const layer: Layer.Layer<SignIn, never, SqlClient.SqlClient> = Layer.effect(SignIn, make)

@@ -1,0 +1,76 @@
+/** What a request's body must be before anything parses it. */
+import * as NodeHttpServerRequest from "@effect/platform-node/NodeHttpServerRequest"
+import type * as HttpApp from "@effect/platform/HttpApp"
+import * as HttpServerRequest from "@effect/platform/HttpServerRequest"
+import * as Effect from "effect/Effect"
+import * as Option from "effect/Option"
+import type { IncomingMessage } from "node:http"
+import { LIMITS } from "../../domain/event.ts"
+import { InvalidRequest, RequestTooLarge } from "../../protocol/errors.ts"
+
+type Refusal = InvalidRequest | RequestTooLarge
+
+/** A full batch of events, and room for what wraps them. */
+const limitBytes = LIMITS.batchBytes + 16 * 1024
+
+const cutOff = (): InvalidRequest => new InvalidRequest({ problem: "The body was cut off" })
+
+/** The platform's own limit closes the socket, which leaves no way to answer. This lets the excess run out unkept. */
+const readWithinLimit = (source: IncomingMessage): Effect.Effect<Buffer, Refusal> =>
+  Effect.async((resume) => {
+    const chunks: Array<Buffer> = []
+    let size = 0
+    const finish = () => resume(Effect.succeed(Buffer.concat(chunks)))
+    const keep = (chunk: Buffer) => {
+      size += chunk.length
+      if (size <= limitBytes) return void chunks.push(chunk)
+      source.off("data", keep).off("end", finish)
+      resume(new RequestTooLarge({ limitBytes }))
+    }
+    source.on("data", keep).on("end", finish)
+    source.on("error", () => resume(cutOff()))
+  })
+
+// The deepest request nests 4 levels, and the widest has about 3,000 values.
+const SHAPE = { depth: 32, values: 20_000 }
+const STRINGS_AND_STRUCTURE = /"[^"\\]*(?:\\.[^"\\]*)*"?|[[\]{},]/g
+
+/** Decoding recurses, and spends far more on a value than its two bytes, so size alone does not bound it. */
+const hasModestShape = (json: string): boolean => {
+  let [depth, values] = [0, 1]
+  for (const [token] of json.matchAll(STRINGS_AND_STRUCTURE)) {
+    if (token === "[" || token === "{") depth++
+    else if (token === "]" || token === "}") depth--
+    else if (token === ",") values++
+    if (depth > SHAPE.depth || values > SHAPE.values) return false
+  }
+  return true
+}
+
+/** A chunked body tells its size only by arriving, so it is read here and handed on whole. */
+const unchunked = Effect.fnUntraced(function* (request: HttpServerRequest.HttpServerRequest) {
+  const { method, headers, url } = request
+  const body = yield* readWithinLimit(NodeHttpServerRequest.toIncomingMessage(request))
+  const whole = HttpServerRequest.fromWeb(new Request("http://localhost", { method, body }))
+  return whole.modify({ url, headers, remoteAddress: Option.getOrElse(request.remoteAddress, () => "") })
+})
+
+export const guardBody = <E>(app: HttpApp.Default<E>): HttpApp.Default<E | Refusal> =>
+  Effect.gen(function* () {
+    const request = yield* HttpServerRequest.HttpServerRequest
+    const { method, headers } = request
+    const length = Number(headers["content-length"] ?? 0)
+    const chunked = "transfer-encoding" in headers
+    if (length > limitBytes) return yield* new RequestTooLarge({ limitBytes })
+    if (!["POST", "PUT", "PATCH"].includes(method) || (length === 0 && !chunked)) return yield* app
+    if (!/^application\/json\s*(;|$)/i.test(headers["content-type"] ?? "application/json")) {
+      return yield* new InvalidRequest({ problem: "The body's Content-Type must be application/json" })
+    }
+
+    const sized = chunked ? yield* Effect.interruptible(unchunked(request)) : request
+    if (!hasModestShape(yield* Effect.interruptible(Effect.mapError(sized.text, cutOff)))) {
+      const problem = `The body has more than ${SHAPE.depth} levels or ${SHAPE.values} values`
+      return yield* new InvalidRequest({ problem })
+    }
+    return yield* Effect.provideService(app, HttpServerRequest.HttpServerRequest, sized)
+  })

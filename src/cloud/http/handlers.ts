@@ -1,0 +1,113 @@
+/** The sync API's endpoints. Each calls a service and holds no rule. */
+import type * as HttpApi from "@effect/platform/HttpApi"
+import * as HttpApiBuilder from "@effect/platform/HttpApiBuilder"
+import type { SqlError } from "@effect/sql/SqlError"
+import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+import { InvalidRequest } from "../../protocol/errors.ts"
+import { Authentication, Caller, SyncApi } from "../../protocol/SyncApi.ts"
+import { CloudRepo } from "../CloudRepo.ts"
+import { SignIn, type UnfitPassword } from "../SignIn.ts"
+import { eventStream } from "./eventStream.ts"
+import { Traffic } from "./Traffic.ts"
+import { orUnavailable } from "./unavailable.ts"
+
+const asCaller = <A, E, R>(work: (caller: Caller["Type"]) => Effect.Effect<A, E | SqlError, R>) =>
+  orUnavailable<A, E, R | Caller>(Effect.flatMap(Caller, work))
+
+const authentication = Layer.effect(
+  Authentication,
+  Effect.map(Effect.all([SignIn, Traffic]), ([signIn, traffic]) => ({
+    bearer: (token) =>
+      signIn.authenticate(token).pipe(
+        Effect.tapErrorTag("NotSignedIn", () => traffic.admitStranger),
+        Effect.tap(({ user }) => traffic.admitUser(user)),
+        orUnavailable,
+      ),
+  })),
+)
+
+const open = HttpApiBuilder.group(SyncApi, "open", (handlers) =>
+  Effect.map(Effect.all([SignIn, CloudRepo, Traffic]), ([signIn, { capabilities }, traffic]) =>
+    handlers
+      .handle("capabilities", () => Effect.as(traffic.admitStranger, capabilities))
+      .handle("signIn", ({ payload }) =>
+        Effect.zipRight(traffic.admitStranger, traffic.address).pipe(
+          Effect.flatMap((address) => signIn.signIn(payload, address)),
+          Effect.map((session) => ({ ...session, serverId: capabilities.serverId })),
+          orUnavailable,
+        ),
+      ),
+  ),
+)
+
+const unfitPassword = ({ shortest, longest }: UnfitPassword): InvalidRequest =>
+  new InvalidRequest({ problem: `The new password must have ${shortest} to ${longest} characters` })
+
+const account = HttpApiBuilder.group(SyncApi, "account", (handlers) =>
+  Effect.map(Effect.all([SignIn, CloudRepo, Traffic]), ([signIn, { capabilities }, traffic]) => {
+    const withQuota = <A>(profile: A) => ({ ...profile, quotaBytes: capabilities.quotaBytes })
+    return handlers
+      .handle("me", () => asCaller(({ user }) => Effect.map(signIn.me(user), withQuota)))
+      .handle("rename", ({ payload }) =>
+        asCaller(({ user }) => Effect.map(signIn.rename(user, payload.displayName), withQuota)),
+      )
+      .handle("changePassword", ({ payload }) =>
+        asCaller((caller) =>
+          Effect.flatMap(traffic.address, (address) => signIn.changePassword(caller, payload, address)),
+        ).pipe(Effect.catchTag("UnfitPassword", unfitPassword)),
+      )
+      .handle("signOut", () => asCaller(signIn.signOut))
+  }),
+)
+
+const plans = HttpApiBuilder.group(SyncApi, "plans", (handlers) =>
+  Effect.map(CloudRepo, (repo) =>
+    handlers
+      .handle("prepare", ({ payload }) => asCaller(({ user }) => repo.preparePlan(user, payload)))
+      .handle("confirm", ({ path, payload }) =>
+        asCaller((caller) => repo.confirmPlan(caller, path.plan, payload.hash)),
+      ),
+  ),
+)
+
+const devices = HttpApiBuilder.group(SyncApi, "devices", (handlers) =>
+  Effect.map(CloudRepo, (repo) =>
+    handlers
+      .handle("list", () => asCaller(({ user }) => Effect.all({ devices: repo.devices(user) })))
+      .handle("pause", ({ path }) => asCaller((caller) => repo.setDeviceState(caller, path.device, "paused")))
+      .handle("resume", ({ path }) => asCaller((caller) => repo.setDeviceState(caller, path.device, "active")))
+      .handle("revoke", ({ path }) => asCaller((caller) => repo.setDeviceState(caller, path.device, "revoked")))
+      .handle("checkIn", ({ path, payload }) => asCaller((caller) => repo.checkIn(caller, path.device, payload)))
+      .handle("upload", ({ path, payload }) => asCaller(({ user }) => repo.upload(user, path.device, payload)))
+      .handle("release", ({ path, payload }) => asCaller(({ user }) => repo.release(user, path.device, payload))),
+  ),
+)
+
+const reads = HttpApiBuilder.group(SyncApi, "reads", (handlers) =>
+  Effect.map(CloudRepo, (repo) =>
+    handlers
+      .handle("tasks", ({ urlParams }) => asCaller(({ user }) => repo.tasks(user, urlParams)))
+      .handle("task", ({ path, urlParams }) => asCaller(({ user }) => repo.task(user, path.task, urlParams)))
+      .handle("projects", ({ urlParams }) =>
+        asCaller(({ user }) => Effect.all({ projects: repo.projects(user, urlParams.team) })),
+      )
+      .handle("changes", ({ urlParams }) => asCaller(({ user }) => repo.changes(user, urlParams)))
+      .handle("stream", ({ urlParams }) => orUnavailable(eventStream(urlParams))),
+  ),
+)
+
+const records = HttpApiBuilder.group(SyncApi, "records", (handlers) =>
+  Effect.map(CloudRepo, (repo) =>
+    handlers
+      .handle("deleteTask", ({ path }) => asCaller(({ user }) => repo.deleteTask(user, path.task)))
+      .handle("renameProject", ({ path, payload }) =>
+        asCaller(({ user }) => repo.renameProject(user, path.project, payload.alias)),
+      ),
+  ),
+)
+
+export const api: Layer.Layer<HttpApi.Api, never, SignIn | CloudRepo | Traffic> = HttpApiBuilder.api(SyncApi).pipe(
+  Layer.provide([open, account, plans, devices, reads, records]),
+  Layer.provide(authentication),
+)
