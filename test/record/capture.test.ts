@@ -5,7 +5,6 @@ import { join } from "node:path"
 import { expect } from "vitest"
 import { codexId, fireHook, installedLine, startTask } from "../support/capture.ts"
 import { test } from "../support/fixtures.ts"
-import { READY } from "../support/terminal.ts"
 import { eventually } from "../support/world.ts"
 import { local } from "./local.ts"
 
@@ -41,7 +40,7 @@ test("A26 a later assistant's steered turn is kept, with its handle and account"
   await record.change(...signIn(1))
   const held = world.model.hold("first")
   const terminal = world.allyTerminal(["new", "--yes"])
-  await terminal.waitFor(READY)
+  await terminal.waitFor(/scripted/)
   await terminal.submit("first")
   await world.model.request("first")
   await terminal.submit("and this")

@@ -9,11 +9,11 @@ import { local } from "./local.ts"
 
 const theirs = JSON.stringify({ hooks: { Stop: [{ hooks: [{ type: "command", command: "echo 完成" }] }] } }, null, "\t")
 const fileIn = (world) => join(world.codexHome, "hooks.json")
-const trust = (world) => (parse(fs.readFileSync(join(world.codexHome, "config.toml"), "utf8")) as any).hooks.state
+const trust = (world) => parse(fs.readFileSync(join(world.codexHome, "config.toml"), "utf8")).hooks["state"]
 
 test("the hook's text stays the same, since Codex trusts it by its hash", () => {
   expect(hookLine("/s")).toBe(
-    `exec /bin/sh -c 'exec >/dev/null 2>&1; PATH=/usr/bin:/bin:$PATH; cd -P "$1" && f=$(mktemp XXXXXXXXXXXX) && cat >"$f" && mv "$f" "$f.json" || cat; exit 0' ally-record '/s/current'`,
+    `exec /bin/sh -c 'exec >/dev/null 2>&1; PATH=/usr/bin:/bin:$PATH; umask 077; cd -P "$1" && { read f </proc/sys/kernel/random/uuid || f=$(mktemp XXXXXXXXXXXX); } && cat >"$f" && mv "$f" "$f.json" || cat; exit 0' ally-record '/s/current'`,
   )
 })
 

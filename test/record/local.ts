@@ -21,7 +21,7 @@ const services = Effect.all({
 })
 
 export function local(world) {
-  const use = (work: (all: Effect.Effect.Success<typeof services>) => Effect.Effect<any, unknown>) =>
+  const use = <A>(work: (all: Effect.Effect.Success<typeof services>) => Effect.Effect<A, unknown>) =>
     Effect.flatMap(services, work).pipe(
       Effect.provide(layer),
       Effect.withConfigProvider(ConfigProvider.fromJson(world.env)),
