@@ -11,10 +11,15 @@ import type { CodexExecutable } from "../codex/CodexExecutable.ts"
 import type { Access } from "../feishu/Access.ts"
 import type { Connections } from "../feishu/Connections.ts"
 import type { FeishuApi } from "../feishu/FeishuApi.ts"
-import type { Exclusions } from "../record/Exclusions.ts"
+import type { Accounts } from "../record/Accounts.ts"
 import type { Collector } from "../record/Collector.ts"
+import type { Exclusions } from "../record/Exclusions.ts"
+import type { Intents } from "../record/Intents.ts"
 import type { Journal } from "../record/Journal.ts"
+import type { Outbox } from "../record/Outbox.ts"
 import type { Recording } from "../record/Recording.ts"
+import type { SyncClient } from "../record/SyncClient.ts"
+import type { Uploader } from "../record/Uploader.ts"
 import type { DatabaseTooNew, DatabaseUnreadable } from "../sql/errors.ts"
 import type { Assistants } from "../threads/Assistants.ts"
 import type { Attachments } from "../threads/Attachments.ts"
@@ -56,9 +61,12 @@ export class FeishuClient extends Context.Tag("ally/FeishuClient")<FeishuClient,
 
 export class ServerServices extends Context.Tag("ally/ServerServices")<ServerServices, Bundle<ServerLauncher>>() {}
 
-export class CaptureServices extends Context.Tag("ally/CaptureServices")<
-  CaptureServices,
-  Bundle<HostControl | Assistants | Collector | Exclusions | Journal | Recording, LocalError>
+type Capture = Collector | Exclusions | Journal | Recording
+type Sync = Accounts | Intents | Outbox | SyncClient | Uploader
+
+export class RecordServices extends Context.Tag("ally/RecordServices")<
+  RecordServices,
+  Bundle<HostControl | Assistants | Capture | Sync, LocalError>
 >() {}
 
 type Needs<R, Services, Id> = Exclude<R, Services> | Id | CliApp.Environment

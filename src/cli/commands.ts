@@ -9,7 +9,7 @@
  * 4. Word new failures in a file in `failures/`, and add it to `failures.ts`. The compiler names any that are missing.
  */
 import {
-  CaptureServices,
+  RecordServices,
   FeishuServices,
   HostServices,
   RegistryServices,
@@ -53,7 +53,39 @@ export const commands = [
     heading: "Record",
     entries: [
       entry("record", "Capture what you ask Codex and what it answers", () =>
-        import("./record.ts").then((m) => using(CaptureServices, m.record)),
+        import("./record.ts").then((m) => using(RecordServices, m.record)),
+      ),
+      entry("tasks", "List and search recorded tasks", () =>
+        import("./tasks.ts").then((m) => using(RecordServices, m.tasks)),
+      ),
+      entry("show", "Read a task's prompts and answers", () =>
+        import("./show.ts").then((m) => using(RecordServices, m.show)),
+      ),
+      entry("delete", "Delete a task for good", () =>
+        import("./deleteTask.ts").then((m) => using(RecordServices, m.remove)),
+      ),
+      entry("project", "List and rename your projects on the server", () =>
+        import("./project.ts").then((m) => using(RecordServices, m.project)),
+      ),
+    ],
+  },
+  {
+    heading: "Sync",
+    entries: [
+      entry("login", "Sign in to a sync server", () =>
+        import("./account.ts").then((m) => using(RecordServices, m.login)),
+      ),
+      entry("logout", "Sign out, and stop uploading", () =>
+        import("./account.ts").then((m) => using(RecordServices, m.logout)),
+      ),
+      entry("sync", "Upload this device's record, and see how that stands", () =>
+        import("./sync.ts").then((m) => using(RecordServices, m.sync)),
+      ),
+      entry("account", "List, switch and rename your accounts", () =>
+        import("./account.ts").then((m) => using(RecordServices, m.account)),
+      ),
+      entry("device", "List, pause and revoke the devices that upload", () =>
+        import("./device.ts").then((m) => using(RecordServices, m.device)),
       ),
     ],
   },

@@ -5,15 +5,18 @@ import { type CommonFailure, commonWording } from "./failures/common.ts"
 import { type FeishuFailure, feishuWording } from "./failures/feishu.ts"
 import { type HostFailure, hostWording } from "./failures/host.ts"
 import { type ServerFailure, serverWording } from "./failures/server.ts"
+import { type SyncFailure, syncWording } from "./failures/sync.ts"
 import { type ThreadFailure, threadWording } from "./failures/threads.ts"
 import type { Wording } from "./failures/wording.ts"
 
-export type Failure = CommonFailure | ThreadFailure | CaptureFailure | HostFailure | FeishuFailure | ServerFailure
+export type Failure =
+  CommonFailure | ThreadFailure | CaptureFailure | SyncFailure | HostFailure | FeishuFailure | ServerFailure
 
 const wording: Wording<Failure> = {
   ...commonWording,
   ...threadWording,
   ...captureWording,
+  ...syncWording,
   ...hostWording,
   ...feishuWording,
   ...serverWording,

@@ -24,7 +24,7 @@ const services = Layer.mergeAll(
   offer(Bundles.FeishuServices, () => import("./bundles/feishu.ts")),
   offer(Bundles.FeishuClient, () => import("../feishu/FeishuApi.ts")),
   offer(Bundles.ServerServices, () => import("./server.ts")),
-  offer(Bundles.CaptureServices, () => import("./bundles/capture.ts")),
+  offer(Bundles.RecordServices, () => import("./bundles/record.ts")),
   NodeFileSystem.layer,
   NodePath.layer,
   NodeTerminal.layer,

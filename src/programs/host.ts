@@ -4,6 +4,7 @@ import * as Layer from "effect/Layer"
 import type * as Option from "effect/Option"
 import * as CodexExecutable from "../codex/CodexExecutable.ts"
 import * as Feishu from "../feishu/bridge.ts"
+import { keepSyncing } from "../record/keepSyncing.ts"
 import * as LocalDatabase from "../sql/LocalDatabase.ts"
 import * as Approvals from "../threads/Approvals.ts"
 import * as AssistantServers from "../threads/AssistantServers.ts"
@@ -12,6 +13,7 @@ import * as HostSignal from "../threads/HostSignal.ts"
 import { answerCli, onlyHost } from "../threads/hostSocket.ts"
 import * as TurnWatcher from "../threads/TurnWatcher.ts"
 import { threadActions, threadStores } from "./local.ts"
+import { record } from "./record.ts"
 
 export interface HostOptions {
   readonly port: Option.Option<number>
@@ -26,8 +28,13 @@ export const hostedThreads = Conversations.layer.pipe(
   Layer.provideMerge(Layer.merge(HostSignal.layerInHost, CodexExecutable.layer)),
 )
 
+const syncing = Layer.scopedDiscard(
+  Effect.flatMap(Effect.all([HostSignal.HostHints, keepSyncing]), ([hints, wake]) => hints.onHint(wake)),
+)
+
 const host = (options: HostOptions) =>
-  Feishu.inbound(options).pipe(
+  Layer.merge(Feishu.inbound(options), syncing).pipe(
+    Layer.provide(record),
     Layer.provideMerge(hostedThreads),
     Layer.provide(Feishu.outbound),
     Layer.provide([LocalDatabase.layer, NodeFileSystem.layer]),

@@ -79,11 +79,14 @@ export const record: Migration = statements(
     UNIQUE (task, turn, kind, ordinal)
   ) STRICT`,
   `CREATE INDEX events_by_status ON events (status, account, reason, source_seq)`,
+  // A confirmed deletion or exclusion is kept, to be told again to a server that was restored.
   `CREATE TABLE intents (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     account INTEGER NOT NULL REFERENCES accounts,
-    intent TEXT NOT NULL
+    intent TEXT NOT NULL,
+    confirmed INTEGER NOT NULL DEFAULT 0
   ) STRICT`,
+  `CREATE INDEX intents_by_account ON intents (account, confirmed, intent)`,
   `CREATE TABLE spool_folders (name TEXT PRIMARY KEY, policy TEXT NOT NULL) STRICT`,
   // Committed with a file's event, so that a file which outlives a crash is not taken in again.
   `CREATE TABLE spool_taken (file TEXT PRIMARY KEY, taken_at INTEGER NOT NULL) STRICT, WITHOUT ROWID`,

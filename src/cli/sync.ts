@@ -1,0 +1,74 @@
+/** `ally sync`. */
+import * as Clock from "effect/Clock"
+import * as Effect from "effect/Effect"
+import * as Option from "effect/Option"
+import { typedLabel } from "../domain/naming.ts"
+import type { Terms } from "../protocol/plans.ts"
+import { Accounts } from "../record/Accounts.ts"
+import { enableSync, pauseSync, planSync, resumeSync } from "../record/syncActions.ts"
+import { syncStatus } from "../record/syncStatus.ts"
+import { Uploader } from "../record/Uploader.ts"
+import { command, group } from "./command.ts"
+import { textOption } from "./options.ts"
+import { result } from "./output.ts"
+import { consent } from "./prompts.ts"
+import { lines, statusWords, STOPPED_HERE, tellingHost } from "./syncWords.ts"
+
+const noticeWords: Record<Terms["notices"][number], string> = {
+  futureMembersSee: "People who join the team later will see it too.",
+  maskingIsBestEffort: "Secrets are masked first, but masking can miss one.",
+  operatorCanRead: "Whoever runs the server can read what it stores.",
+  uploadsWhileHostRuns: "Uploads go on by themselves while the host runs.",
+}
+
+const planWords = ({ account, device, includesHistory, notices }: Terms, url: string): string =>
+  lines(
+    `Ally will upload this device's recorded work to the account ${account} at ${url}, as the device "${device}".`,
+    "That is your prompts, Codex's final answers and interruptions, with each project's alias and branch.",
+    `It is shared with no team, and earlier work is ${includesHistory ? "included" : "not included"}.`,
+    ...notices.map((notice) => noticeWords[notice]),
+  )
+
+const showStatus = Effect.gen(function* () {
+  const [status, now] = [yield* syncStatus, yield* Clock.currentTimeMillis]
+  yield* result(status, () => statusWords(status, now))
+})
+
+export const pauseHere = Effect.gen(function* () {
+  const confirmed = yield* pauseSync
+  yield* result(
+    { ...(yield* syncStatus), confirmed },
+    lines(
+      confirmed ? "Paused." : `Paused. ${STOPPED_HERE}.`,
+      "What was waiting, and what Codex does until `ally sync resume`, stays on this device.",
+    ),
+  )
+}).pipe(tellingHost)
+
+export const resumeHere = Effect.zipRight(tellingHost(resumeSync), showStatus)
+
+const enable = command(
+  "enable",
+  "Upload this device's new work to your account",
+  { deviceName: textOption("device-name", "NAME", "What your other devices call this one") },
+  Effect.fn("ally sync enable")(function* ({ deviceName }) {
+    const name = Option.isSome(deviceName) ? yield* typedLabel("device name", deviceName.value) : undefined
+    const account = yield* (yield* Accounts).current
+    const plan = yield* planSync(account, name)
+    yield* consent(planWords(plan.terms, account.url))
+    yield* tellingHost(enableSync(account, plan))
+    yield* showStatus
+  }),
+)
+
+const now = command("now", "Send what is waiting, with or without a host", {}, () =>
+  Effect.flatMap(Uploader, ({ sync }) => Effect.zipRight(sync, showStatus)),
+)
+
+export const sync = group([
+  enable,
+  command("status", "Show what has been sent, what has not, and why", {}, () => showStatus),
+  now,
+  command("pause", "Stop uploading from this device", {}, () => pauseHere),
+  command("resume", "Upload again after a pause, a sign-out or a restored server", {}, () => resumeHere),
+])

@@ -1,0 +1,112 @@
+/** `SyncClient` on `node:http`, which loads far faster than `fetch`. */
+import * as NodeHttpClient from "@effect/platform-node/NodeHttpClient"
+import * as HttpApiClient from "@effect/platform/HttpApiClient"
+import * as HttpClient from "@effect/platform/HttpClient"
+import { isHttpClientError } from "@effect/platform/HttpClientError"
+import * as HttpClientRequest from "@effect/platform/HttpClientRequest"
+import * as Effect from "effect/Effect"
+import * as Equal from "effect/Equal"
+import { isParseError } from "effect/ParseResult"
+import * as Predicate from "effect/Predicate"
+import * as Schedule from "effect/Schedule"
+import * as Http from "node:http"
+import * as Https from "node:https"
+import { RateLimited, ServerUnavailable } from "../protocol/errors.ts"
+import type { Changes } from "../protocol/reads.ts"
+import { SyncApi } from "../protocol/SyncApi.ts"
+import { rootReason } from "../sql/errors.ts"
+import {
+  type Api,
+  type Server,
+  ServerUnreachable,
+  type SyncClient,
+  UnexpectedAnswer,
+  type WireError,
+} from "./SyncClient.ts"
+
+const agents: NodeHttpClient.HttpAgent = {
+  [NodeHttpClient.HttpAgentTypeId]: NodeHttpClient.HttpAgentTypeId,
+  http: Http.globalAgent,
+  // Read on use, so that TLS loads only for a server that needs it.
+  get https() {
+    return Https.globalAgent
+  },
+}
+
+const isOwn = <E>(error: E | WireError): error is Exclude<E, WireError> =>
+  !isHttpClientError(error) && !isParseError(error) && !Predicate.isTagged(error, "HttpApiDecodeError")
+
+const inOwnTerms =
+  (url: string) =>
+  <E>(error: E | WireError): Exclude<E, WireError> | ServerUnreachable | UnexpectedAnswer => {
+    if (isOwn<E>(error)) return error
+    if (!isHttpClientError(error)) return new UnexpectedAnswer({ url, status: null })
+    if (error._tag === "RequestError" || error.cause !== undefined) {
+      return new ServerUnreachable({ url, reason: rootReason(error) || "no connection" })
+    }
+    const { status } = error.response
+    return status >= 500
+      ? new ServerUnreachable({ url, reason: `HTTP ${status}` })
+      : new UnexpectedAnswer({ url, status })
+  }
+
+const reconnecting = Schedule.exponential("250 millis").pipe(
+  Schedule.union(Schedule.spaced("10 seconds")),
+  Schedule.jittered,
+  Schedule.resetAfter("1 minute"),
+)
+
+export const overHttp: Effect.Effect<SyncClient["Type"]> = Effect.gen(function* () {
+  const plain = HttpClient.withTracerPropagation(
+    yield* Effect.provideService(NodeHttpClient.make, NodeHttpClient.HttpAgent, agents),
+    false,
+  )
+
+  const clientFor = ({ url, token }: Server): HttpClient.HttpClient =>
+    HttpClient.mapRequest(plain, (request) =>
+      HttpClientRequest.prependUrl(token === null ? request : HttpClientRequest.bearerToken(request, token), url),
+    )
+
+  // Deriving the API's decoders takes longer than a request does.
+  let latest: { readonly server: Server; readonly api: Api } | undefined
+  const apiFor = Effect.fnUntraced(function* (server: Server) {
+    if (latest?.server.url !== server.url || !Equal.equals(latest.server.token, server.token)) {
+      latest = { server, api: yield* HttpApiClient.makeWith(SyncApi, { httpClient: clientFor(server) }) }
+    }
+    return latest.api
+  })
+
+  const call: SyncClient["Type"]["call"] = (server, request, timeout = "10 seconds") =>
+    Effect.flatMap(apiFor(server), request).pipe(
+      Effect.mapError(inOwnTerms(server.url)),
+      Effect.timeoutFail({
+        duration: timeout,
+        onTimeout: () => new ServerUnreachable({ url: server.url, reason: "no answer in time" }),
+      }),
+    )
+
+  const follow: SyncClient["Type"]["follow"] = Effect.fnUntraced(function* (server, query, onChanges) {
+    const { changesOn } = yield* Effect.promise(() => import("./changeStream.ts"))
+    let { cursor } = query
+    const handOver = ({ changes, cursor: next }: Changes) =>
+      Effect.map(changes.length === 0 ? Effect.void : onChanges(changes), () => void (cursor = next))
+    // The plain request comes first because it says why, when the stream has ended or will be refused.
+    const connect = Effect.gen(function* () {
+      yield* Effect.flatMap(
+        call(server, (api) => api.reads.changes({ urlParams: { ...query, cursor } })),
+        handOver,
+      )
+      yield* changesOn(clientFor(server), { ...query, cursor }, handOver)
+      return yield* new ServerUnreachable({ url: server.url, reason: "the stream ended" })
+    })
+    return yield* connect.pipe(
+      Effect.tapError((error) => Effect.sleep(error instanceof RateLimited ? error.retryAfterMs : 0)),
+      Effect.retry({
+        schedule: reconnecting,
+        while: (error) => [ServerUnreachable, ServerUnavailable, RateLimited].some((kind) => error instanceof kind),
+      }),
+    )
+  })
+
+  return { call, follow }
+})
