@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import * as Stream from "effect/Stream"
 import * as fs from "node:fs"
-import { join } from "node:path"
+import { basename, join } from "node:path"
 import { CURRENT, WHOLE_SUFFIX } from "../codex/hooksLine.ts"
 import { randomId } from "../domain/digest.ts"
 import { rootReason } from "../sql/errors.ts"
@@ -27,6 +27,11 @@ export interface SpoolFile {
 /** Far longer than Codex lets a hook run. */
 const ABANDONED_AFTER_MILLIS = 10 * 60 * 1000
 
+/** Where bad files go. It stands for no policy, and nothing in it is taken in. */
+const SET_ASIDE = "set-aside"
+/** Long enough to rescue a file's text, and no longer, since it is unmasked. */
+const KEEP_ASIDE_MILLIS = 7 * 24 * 60 * 60 * 1000
+
 const onDisk = <A>(path: string, work: () => A): Effect.Effect<A, SpoolUnusable> =>
   Effect.try({ try: work, catch: (error) => new SpoolUnusable({ path, reason: rootReason(error) }) })
 
@@ -44,7 +49,7 @@ const entriesOf = (path: string): Array<fs.Dirent> =>
   unlessGone(() => fs.readdirSync(path, { withFileTypes: true })) ?? []
 
 const foldersOf = (root: string): Array<string> =>
-  entriesOf(root).flatMap((entry) => (entry.isDirectory() ? entry.name : []))
+  entriesOf(root).flatMap((entry) => (entry.isDirectory() && entry.name !== SET_ASIDE ? entry.name : []))
 
 const linked = (root: string): string | undefined =>
   fs.existsSync(join(root, CURRENT)) ? unlessGone(() => fs.readlinkSync(join(root, CURRENT))) : undefined
@@ -112,9 +117,24 @@ export const isInSpool = (root: string, name: string): boolean => fs.existsSync(
 export const removeFiles = (root: string, files: ReadonlyArray<SpoolFile>): Effect.Effect<void, SpoolUnusable> =>
   onDisk(root, () => files.forEach(({ name }) => unlessGone(() => fs.unlinkSync(join(root, name)))))
 
-/** Removes the empty folders that no hook can still be in, and gives their names. */
+/** A file's new name begins with `now`, so one rename both moves and dates it. */
+export const setAside = (root: string, { name }: SpoolFile, now: number): Effect.Effect<void, SpoolUnusable> =>
+  onDisk(root, () => {
+    fs.mkdirSync(join(root, SET_ASIDE), { recursive: true, mode: 0o700 })
+    unlessGone(() => fs.renameSync(join(root, name), join(root, SET_ASIDE, `${now}-${basename(name)}`)))
+  })
+
+const expireSetAside = (root: string, now: number): void => {
+  for (const entry of entriesOf(join(root, SET_ASIDE))) {
+    const expired = entry.isFile() && Number(/^(\d{13})-/.exec(entry.name)?.[1]) <= now - KEEP_ASIDE_MILLIS
+    if (expired) unlessGone(() => fs.unlinkSync(join(root, SET_ASIDE, entry.name)))
+  }
+}
+
+/** Removes what was set aside long ago, and the empty folders that no hook can still be in. Gives those folders. */
 export const sweepFolders = (root: string, now: number): Effect.Effect<Array<string>, SpoolUnusable> =>
   onDisk(root, () => {
+    expireSetAside(root, now)
     const current = linked(root)
     const spent = foldersOf(root).filter((folder) => {
       const changedAt = fs.statSync(join(root, folder), { throwIfNoEntry: false })?.mtimeMs ?? now
@@ -124,7 +144,7 @@ export const sweepFolders = (root: string, now: number): Effect.Effect<Array<str
     return spent
   })
 
-/** Emits once the watch has begun, and then whenever there may be new files. A burst comes out as one. */
+/** Emits once the watch has begun, whenever there may be new files, and hourly. A burst comes out as one. */
 export const spoolChanges = (root: string): Stream.Stream<void, SpoolUnusable> =>
   Stream.asyncPush<void, SpoolUnusable>(
     Effect.fnUntraced(function* (emit) {
@@ -151,6 +171,8 @@ export const spoolChanges = (root: string): Stream.Stream<void, SpoolUnusable> =
       yield* Effect.addFinalizer(() => Effect.sync(() => watchers.forEach((watcher) => watcher.close())))
       yield* onDisk(root, () => fs.mkdirSync(root, { recursive: true, mode: 0o700 }))
       followFolders()
+      // What was set aside must expire on an idle host too.
+      yield* Effect.sync(() => emit.single()).pipe(Effect.delay("1 hour"), Effect.forever, Effect.forkScoped)
     }),
     { bufferSize: 1, strategy: "sliding" },
   )

@@ -17,7 +17,7 @@ import type { LossReason } from "./Collector.ts"
 import { type Fired, journalHooks } from "./journalHooks.ts"
 import type { ManagedThreads } from "./ManagedThreads.ts"
 import type { Spool } from "./Spool.ts"
-import { isInSpool, readSpoolFile, removeFiles, type SpoolFile, type SpoolUnusable } from "./spoolFiles.ts"
+import { isInSpool, readSpoolFile, removeFiles, setAside, type SpoolFile, type SpoolUnusable } from "./spoolFiles.ts"
 
 export interface Stores {
   readonly sql: SqlClient
@@ -69,6 +69,7 @@ const contentOf = (root: string, file: SpoolFile): Effect.Effect<HookPayload | L
   })
 }
 
+/** Gives the bad files. */
 const commitBatch = Effect.fnUntraced(function* (stores: Stores, files: ReadonlyArray<SpoolFile>) {
   const { sql, spool } = stores
   const names = JSON.stringify(files.map(({ name }) => name))
@@ -79,8 +80,12 @@ const commitBatch = Effect.fnUntraced(function* (stores: Stores, files: Readonly
   const policyOf = yield* Effect.cachedFunction(spool.policyOf)
 
   const fired: Array<Fired> = []
-  for (const file of files.filter(({ name }) => untaken.has(name))) {
+  const bad: Array<SpoolFile> = []
+  for (const file of files) {
     const content = yield* contentOf(spool.root, file)
+    // A bad file that outlived a crash has been counted, but has yet to be set aside.
+    if (typeof content === "string") bad.push(file)
+    if (!untaken.has(file.name)) continue
     if (typeof content === "string") {
       yield* sql`INSERT INTO spool_losses VALUES (${content}, 1) ON CONFLICT DO UPDATE SET count = count + 1`
     } else if (content !== undefined) {
@@ -90,6 +95,7 @@ const commitBatch = Effect.fnUntraced(function* (stores: Stores, files: Readonly
   yield* journalHooks(stores, fired.sort(asFired))
   const latest = fired.at(-1)
   if (latest !== undefined) yield* sql`UPDATE collector SET last_hook_at = ${Math.floor(latest.at)}`
+  return bad
 })
 
 export const takeIn: (
@@ -101,8 +107,8 @@ export const takeIn: (
 ) {
   const { sql, spool } = stores
   for (const batch of inBatches(files)) {
-    yield* sql.withTransaction(commitBatch(stores, batch))
-    // Bad files go too: their text is unmasked.
+    const bad = yield* sql.withTransaction(commitBatch(stores, batch))
+    for (const file of bad) yield* setAside(spool.root, file, yield* Clock.currentTimeMillis)
     yield* removeFiles(spool.root, batch)
   }
   const longAgo = (yield* Clock.currentTimeMillis) - REMEMBER_MILLIS

@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
 import * as fs from "node:fs"
-import { join } from "node:path"
+import { dirname, join } from "node:path"
 import { expect } from "vitest"
 import { codexId, fireHook, installedLine, startTask } from "../support/capture.ts"
 import { test } from "../support/fixtures.ts"
@@ -15,8 +15,12 @@ const recording = async (world) => {
 const spooled = (world) =>
   fs
     .readdirSync(join(world.allyHome, "spool"), { recursive: true, encoding: "utf8" })
-    .filter((name) => name.includes("/") && !name.startsWith("current"))
+    .filter((name) => name.includes("/") && !/^(current|set-aside)/.test(name))
     .map((name) => join(world.allyHome, "spool", name))
+const setAside = (world) => {
+  const folder = join(world.allyHome, "spool/set-aside")
+  return fs.readdirSync(folder).map((name) => join(folder, name))
+}
 const signIn = (id) => [
   "UPDATE accounts SET active = 0",
   `INSERT INTO accounts (id, url, server_id, user_id, name, token, active, device)
@@ -142,6 +146,31 @@ test("bad files are counted as lost and block nothing; text is masked and cut", 
     { reason: "unfinished", count: 1 },
   ])
   expect(spooled(world)).toEqual([])
+  const sizes = setAside(world).map((path) => fs.statSync(path).size)
+  expect(sizes.sort((a, b) => a - b)).toEqual([0, 1, 1, 2, 17 << 20])
+})
+
+test("a bad file is set aside privately for 7 days, and counted once even across a crash", async ({ world }) => {
+  const record = await recording(world)
+  await fireHook(world, installedLine(world.codexHome), "{ unmasked")
+  const [original] = spooled(world)
+  // The days count from when it is set aside, however long it waited.
+  fs.utimesSync(original, 1, 1)
+  await record.tasks()
+  fs.renameSync(setAside(world)[0], original)
+  await record.tasks()
+  const [kept] = setAside(world)
+  expect(fs.readFileSync(kept, "utf8")).toBe("{ unmasked")
+  expect([dirname(kept), kept].map((path) => fs.statSync(path).mode & 0o777)).toEqual([0o700, 0o600])
+
+  const leftAfter = async (days) => {
+    const backdated = kept.replace(/(?<=set-aside\/)\d+/, (at) => String(Number(at) - days * 86_400_000))
+    fs.renameSync(setAside(world)[0], backdated)
+    await record.tasks()
+    return setAside(world).length
+  }
+  expect([await leftAfter(6.875), await leftAfter(7)]).toEqual([1, 0])
+  expect((await record.use(({ collector }) => collector.health)).lost).toEqual([{ reason: "malformed", count: 1 }])
 })
 
 test("excluding an unseen project covers its worktrees, and raises its epoch", async ({ world }) => {
