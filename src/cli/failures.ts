@@ -6,17 +6,26 @@ import { type FeishuFailure, feishuWording } from "./failures/feishu.ts"
 import { type HostFailure, hostWording } from "./failures/host.ts"
 import { type ServerFailure, serverWording } from "./failures/server.ts"
 import { type SyncFailure, syncWording } from "./failures/sync.ts"
+import { type TeamFailure, teamWording } from "./failures/teams.ts"
 import { type ThreadFailure, threadWording } from "./failures/threads.ts"
 import type { Wording } from "./failures/wording.ts"
 
 export type Failure =
-  CommonFailure | ThreadFailure | CaptureFailure | SyncFailure | HostFailure | FeishuFailure | ServerFailure
+  | CommonFailure
+  | ThreadFailure
+  | CaptureFailure
+  | SyncFailure
+  | TeamFailure
+  | HostFailure
+  | FeishuFailure
+  | ServerFailure
 
 const wording: Wording<Failure> = {
   ...commonWording,
   ...threadWording,
   ...captureWording,
   ...syncWording,
+  ...teamWording,
   ...hostWording,
   ...feishuWording,
   ...serverWording,

@@ -36,8 +36,12 @@ type Profile = Effect.Effect<User & { readonly usedBytes: number }, NotSignedIn 
 export class SignIn extends Context.Tag("ally/SignIn")<
   SignIn,
   {
-    /** Only the operator calls this: there is no open sign-up. */
-    readonly addUser: (name: string, password: Redacted.Redacted) => Effect.Effect<User, AddUserError>
+    /** For the operator or an invite: there is no open sign-up. If `admit` fails, no user is made. */
+    readonly addUser: <E = never>(
+      name: string,
+      password: Redacted.Redacted,
+      admit?: (user: User) => Effect.Effect<unknown, E>,
+    ) => Effect.Effect<User, AddUserError | E>
     /** Starts a session. An unknown name gets the same answer as a wrong password, after the same work. */
     readonly signIn: (credentials: Credentials, address: string) => Effect.Effect<Omit<Session, "serverId">, Refusal>
     /** Whose session the token is, at this moment. */
@@ -109,7 +113,11 @@ export const make: Effect.Effect<SignIn["Type"], never, SqlClient.SqlClient> = E
       }),
     ).pipe(Effect.provideService(SqlClient.SqlClient, sql))
 
-  const addUser = Effect.fn("SignIn.addUser")(function* (typed: string, password: Redacted.Redacted) {
+  const addUser = Effect.fn("SignIn.addUser")(function* <E>(
+    typed: string,
+    password: Redacted.Redacted,
+    admit?: (user: User) => Effect.Effect<unknown, E>,
+  ) {
     const user = { id: UserId.make(randomId()), name: foldTyped(typed), displayName: typed.normalize("NFKC").trim() }
     if (!USER_NAME.test(user.name)) return yield* new InvalidUserName()
     const passwordHash = yield* hashIfFit(password)
@@ -121,6 +129,7 @@ export const make: Effect.Effect<SignIn["Type"], never, SqlClient.SqlClient> = E
         ON CONFLICT (name) DO NOTHING RETURNING id`
       if (added.length === 0) return yield* new UserExists({ user: user.name })
       yield* sql`INSERT INTO scopes (id) VALUES (${user.id})`
+      if (admit) yield* admit(user)
     }).pipe(sql.withTransaction)
     return user
   })

@@ -36,3 +36,6 @@ export type RouteId = typeof RouteId.Type
 
 export const PlanId = brandedId("PlanId")
 export type PlanId = typeof PlanId.Type
+
+export const InviteId = brandedId("InviteId")
+export type InviteId = typeof InviteId.Type

@@ -40,10 +40,12 @@ const isBefore = (rank: ReadonlyArray<number>, other: ReadonlyArray<number>): bo
   return (rank[index] ?? 0) < (other[index] ?? 0)
 }
 
+export const openingLine = (text: string): string => oneLine(text.trimStart().slice(0, LINE_LIMIT * 4), LINE_LIMIT)
+
 const mark = ({ kind, text }: PlacedEvent, rank: ReadonlyArray<number>): Mark => ({
   rank,
   kind,
-  line: oneLine(text.trimStart().slice(0, LINE_LIMIT * 4), LINE_LIMIT),
+  line: openingLine(text),
 })
 
 /** Takes in one event that the summary does not hold yet. */

@@ -8,12 +8,25 @@ import * as HttpApiSecurity from "@effect/platform/HttpApiSecurity"
 import * as OpenApi from "@effect/platform/OpenApi"
 import * as Context from "effect/Context"
 import * as Schema from "effect/Schema"
-import { DeviceId, PlanId, ProjectId, TaskId, type UserId } from "../domain/recordIds.ts"
+import { DeviceId, InviteId, PlanId, ProjectId, TeamId, UserId } from "../domain/recordIds.ts"
+import { Role } from "../domain/teamRules.ts"
 import { Account, Capabilities, Credentials, PasswordChange, Session } from "./accounts.ts"
 import * as Errors from "./errors.ts"
-import { Label, wireId } from "./fields.ts"
+import { Label, TaskRef, wireId } from "./fields.ts"
 import { Confirmed, Plan, PlanRequest } from "./plans.ts"
 import { Changes, EventPage, FeedQuery, PageQuery, Project, ScopeQuery, TaskPage, TaskQuery } from "./reads.ts"
+import { AuditPage, Shares } from "./shares.ts"
+import {
+  Invite,
+  InviteCode,
+  InvitePreview,
+  InviteRequest,
+  Member,
+  NewInvite,
+  SignUp,
+  Team,
+  Versioned,
+} from "./teams.ts"
 import { Batch, BatchResult, CheckIn, Device, Policy, Proof } from "./uploads.ts"
 
 /** Who is calling. `session` is the hash of their token. */
@@ -29,12 +42,28 @@ const { del, get, patch, post } = HttpApiEndpoint
 const device = HttpApiSchema.param("device", wireId(DeviceId))
 const plan = HttpApiSchema.param("plan", wireId(PlanId))
 const project = HttpApiSchema.param("project", wireId(ProjectId))
-/** A task's id, or a start of it that fits one task, of at least six digits. */
-const task = HttpApiSchema.param("task", TaskId.pipe(Schema.pattern(/^[0-9a-f]{6,32}$/)))
+const task = HttpApiSchema.param("task", TaskRef)
+const team = HttpApiSchema.param("team", wireId(TeamId))
+const member = HttpApiSchema.param("member", wireId(UserId))
+const invite = HttpApiSchema.param("invite", wireId(InviteId))
 
 class Open extends HttpApiGroup.make("open")
   .add(get("capabilities")`/capabilities`.addSuccess(Capabilities))
   .add(post("signIn")`/sessions`.setPayload(Credentials).addSuccess(Session).addError(Errors.WrongCredentials)) {}
+
+/** For whoever holds an invite's code, which travels in the body so that no log of URLs has it. */
+class Invited extends HttpApiGroup.make("invited")
+  .add(post("preview")`/invites/preview`.setPayload(InviteCode).addSuccess(InvitePreview))
+  .add(
+    post("signUp")`/invites/sign-up`
+      .setPayload(SignUp)
+      .addSuccess(Session)
+      .addError(Errors.NameTaken)
+      .addError(Errors.LimitReached)
+      .addError(Errors.WrongCredentials)
+      .addError(Errors.NotFound),
+  )
+  .addError(Errors.InviteRefused) {}
 
 class Accounts extends HttpApiGroup.make("account")
   .add(get("me")`/account`.addSuccess(Account))
@@ -45,13 +74,14 @@ class Accounts extends HttpApiGroup.make("account")
   .middleware(Authentication) {}
 
 class Plans extends HttpApiGroup.make("plans")
-  .add(post("prepare")`/plans`.setPayload(PlanRequest).addSuccess(Plan))
+  .add(post("prepare")`/plans`.setPayload(PlanRequest).addSuccess(Plan).addError(Errors.DeviceInactive))
   .add(
     post("confirm")`/plans/${plan}/confirm`
       .setPayload(Schema.Struct({ hash: Label }))
       .addSuccess(Confirmed)
       .addError(Errors.PlanRefused),
   )
+  .addError(Errors.ShareRefused)
   .addError(Errors.NotFound)
   .middleware(Authentication) {}
 
@@ -77,6 +107,9 @@ class Reads extends HttpApiGroup.make("reads")
   .add(
     get("projects")`/projects`.setUrlParams(ScopeQuery).addSuccess(Schema.Struct({ projects: Schema.Array(Project) })),
   )
+  .add(get("members")`/teams/${team}/members`.addSuccess(Schema.Struct({ members: Schema.Array(Member) })))
+  .add(get("shares")`/shares`.addSuccess(Shares))
+  .add(get("audit")`/audit`.setUrlParams(PageQuery).addSuccess(AuditPage).addError(Errors.RoleRequired))
   .add(get("changes")`/changes`.setUrlParams(FeedQuery).addSuccess(Changes))
   .add(
     get("stream")`/stream`
@@ -94,16 +127,47 @@ class Reads extends HttpApiGroup.make("reads")
 class Records extends HttpApiGroup.make("records")
   .add(del("deleteTask")`/tasks/${task}`)
   .add(patch("renameProject")`/projects/${project}`.setPayload(Schema.Struct({ alias: Label })))
+  .add(del("revokeTask")`/tasks/${task}/share`)
+  .add(del("revokeProject")`/projects/${project}/share`)
+  .add(post("linkTask")`/tasks/${task}/links`.setPayload(Schema.Struct({ other: TaskRef })))
+  .add(del("unlinkTask")`/tasks/${task}/links`)
+  .add(post("linkProject")`/projects/${project}/links`.setPayload(Schema.Struct({ other: wireId(ProjectId) })))
+  .add(del("unlinkProject")`/projects/${project}/links`)
   .addError(Errors.NotFound)
+  .middleware(Authentication) {}
+
+class Teams extends HttpApiGroup.make("teams")
+  .add(get("list")`/teams`.addSuccess(Schema.Struct({ teams: Schema.Array(Team) })))
+  .add(post("create")`/teams`.setPayload(Schema.Struct({ name: Label })).addSuccess(Team))
+  .add(post("join")`/invites/join`.setPayload(InviteCode).addSuccess(Team).addError(Errors.InviteRefused))
+  .add(post("invite")`/teams/${team}/invites`.setPayload(InviteRequest).addSuccess(NewInvite))
+  .add(get("invites")`/teams/${team}/invites`.addSuccess(Schema.Struct({ invites: Schema.Array(Invite) })))
+  .add(del("revokeInvite")`/teams/${team}/invites/${invite}`)
+  .add(
+    patch("changeRole")`/teams/${team}/members/${member}`
+      .setUrlParams(Versioned)
+      .setPayload(Schema.Struct({ role: Role })),
+  )
+  // Removing oneself is leaving. Either ends the member's shares with the team for good.
+  .add(del("remove")`/teams/${team}/members/${member}`.setUrlParams(Versioned))
+  .add(del("dissolve")`/teams/${team}`.setUrlParams(Versioned))
+  .add(post("hide")`/teams/${team}/tasks/${task}/hide`)
+  .addError(Errors.NotFound)
+  .addError(Errors.RoleRequired)
+  .addError(Errors.StaleVersion)
+  .addError(Errors.LastOwner)
+  .addError(Errors.LimitReached)
   .middleware(Authentication) {}
 
 export class SyncApi extends HttpApi.make("ally")
   .add(Open)
+  .add(Invited)
   .add(Accounts)
   .add(Plans)
   .add(Devices)
   .add(Reads)
   .add(Records)
+  .add(Teams)
   .addError(Errors.InvalidRequest)
   .addError(Errors.RequestTooLarge)
   .addError(Errors.RateLimited)

@@ -1,6 +1,7 @@
 /** The sync API's failures. Each says whether the same request may succeed later, and none repeats submitted text. */
 import * as HttpApiSchema from "@effect/platform/HttpApiSchema"
 import * as Schema from "effect/Schema"
+import { Role } from "../domain/teamRules.ts"
 
 const final = { retry: Schema.tag(false) }
 
@@ -40,6 +41,55 @@ export class NotFound extends Schema.TaggedError<NotFound>()(
 export class PlanRefused extends Schema.TaggedError<PlanRefused>()(
   "PlanRefused",
   { ...final, reason: Schema.Literal("expired", "altered", "spent", "stale") },
+  HttpApiSchema.annotations({ status: 409 }),
+) {}
+
+/** The caller is in the team, but this takes at least `role`. */
+export class RoleRequired extends Schema.TaggedError<RoleRequired>()(
+  "RoleRequired",
+  { ...final, role: Role },
+  HttpApiSchema.annotations({ status: 403 }),
+) {}
+
+/** It would leave the team without an owner. */
+export class LastOwner extends Schema.TaggedError<LastOwner>()(
+  "LastOwner",
+  final,
+  HttpApiSchema.annotations({ status: 409 }),
+) {}
+
+/** The team's members or roles have changed since the version that was given. */
+export class StaleVersion extends Schema.TaggedError<StaleVersion>()(
+  "StaleVersion",
+  final,
+  HttpApiSchema.annotations({ status: 409 }),
+) {}
+
+/** Nothing changed, and an open invite stays open. */
+export class InviteRefused extends Schema.TaggedError<InviteRefused>()(
+  "InviteRefused",
+  { ...final, reason: Schema.Literal("unknown", "spent", "expired", "revoked", "alreadyMember") },
+  HttpApiSchema.annotations({ status: 409 }),
+) {}
+
+/** Another account has that name. */
+export class NameTaken extends Schema.TaggedError<NameTaken>()(
+  "NameTaken",
+  final,
+  HttpApiSchema.annotations({ status: 409 }),
+) {}
+
+/** The task has been with another team, an admin hid it, or it lacks those turns. */
+export class ShareRefused extends Schema.TaggedError<ShareRefused>()(
+  "ShareRefused",
+  { ...final, reason: Schema.Literal("otherTeam", "hidden", "noSuchTurns"), turnCount: Schema.optional(Schema.Number) },
+  HttpApiSchema.annotations({ status: 409 }),
+) {}
+
+/** `limit` names one of the limits that /capabilities states. */
+export class LimitReached extends Schema.TaggedError<LimitReached>()(
+  "LimitReached",
+  { ...final, limit: Schema.Literal("teamsPerUser", "membersPerTeam", "openInvites") },
   HttpApiSchema.annotations({ status: 409 }),
 ) {}
 

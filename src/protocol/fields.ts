@@ -1,6 +1,7 @@
 import type { Redacted } from "effect/Redacted"
 import * as Schema from "effect/Schema"
 import { LIMITS, storable } from "../domain/event.ts"
+import { TaskId } from "../domain/recordIds.ts"
 
 /** Every id in the API is 32 hex digits. */
 export const wireId = <Id extends string>(id: Schema.Schema<Id, string>): Schema.Schema<Id, string> =>
@@ -12,6 +13,9 @@ export const Label: Schema.Schema<string> = Schema.String.pipe(
   Schema.maxLength(LIMITS.nameCharacters),
   Schema.filter((text) => text === storable(text) && !/\p{Cc}/u.test(text), { jsonSchema: {} }),
 )
+
+/** A task's id, or a start of it that fits one task, of at least six digits. */
+export const TaskRef: Schema.Schema<TaskId, string> = TaskId.pipe(Schema.pattern(/^[0-9a-f]{6,32}$/))
 
 export const Count: Schema.Schema<number> = Schema.Int.pipe(Schema.nonNegative())
 

@@ -4,6 +4,7 @@ import { EventKind, LIMITS } from "../domain/event.ts"
 import { DeviceId, EventId, ProjectId, TaskId, TeamId, UserId } from "../domain/recordIds.ts"
 import { TaskState } from "../domain/taskSummary.ts"
 import { Time, wireId } from "./fields.ts"
+import { TeamName } from "./teams.ts"
 
 /** Text around a match. `matches` are `[start, end)` offsets into `text`, in UTF-16 units. */
 export const Snippet = Schema.Struct({
@@ -27,7 +28,7 @@ export const Task = Schema.Struct({
   /** When the server last received an event that this reader sees. */
   lastActiveAt: Time,
   /** The team that can see some or all of it now. */
-  sharedWith: Schema.NullOr(Schema.Struct({ id: TeamId, name: Schema.String })),
+  sharedWith: Schema.NullOr(TeamName),
   /** Only in search results. */
   snippet: Schema.optional(Snippet),
 }).annotations({ identifier: "Task" })

@@ -6,7 +6,7 @@ import { haltOnPause } from "../domain/syncState.ts"
 import type { Plan } from "../protocol/plans.ts"
 import { type Account, Accounts } from "./Accounts.ts"
 import { Intents } from "./Intents.ts"
-import { SyncClient } from "./SyncClient.ts"
+import { SyncClient, UnexpectedAnswer } from "./SyncClient.ts"
 import { Uploader } from "./Uploader.ts"
 
 export class SyncNotEnabled extends Schema.TaggedError<SyncNotEnabled>()("SyncNotEnabled", {}) {}
@@ -30,6 +30,7 @@ export const planSync = Effect.fn("planSync")(function* (account: Account, name:
 export const enableSync = Effect.fn("enableSync")(function* (account: Account, { id, hash, terms }: Plan) {
   const [accounts, uploader, { call }] = yield* Effect.all([Accounts, Uploader, SyncClient])
   const { device } = yield* call(account, (api) => api.plans.confirm({ path: { plan: id }, payload: { hash } }))
+  if (device === null) return yield* new UnexpectedAnswer({ url: account.url, status: null })
   yield* accounts.enrol(account, device, terms.device ?? "")
   yield* uploader.resume(yield* accounts.reread(account))
   yield* uploader.sync

@@ -7,9 +7,10 @@ import { type DatabaseTooNew, DatabaseUnreadable } from "./errors.ts"
 import { migrate, type Migrations } from "./migrate.ts"
 import { records } from "./server/records.ts"
 import { search } from "./server/search.ts"
+import { teams } from "./server/teams.ts"
 import { openSqlite } from "./sqlite.ts"
 
-const migrations: Migrations = { "1_records": records, "2_search": search }
+const migrations: Migrations = { "1_records": records, "2_search": search, "3_teams": teams }
 
 const isPostgres = (url: string): boolean => /^postgres(ql)?:\/\//i.test(url)
 

@@ -1,19 +1,16 @@
 /** The sync API's endpoints. Each calls a service and holds no rule. */
 import type * as HttpApi from "@effect/platform/HttpApi"
 import * as HttpApiBuilder from "@effect/platform/HttpApiBuilder"
-import type { SqlError } from "@effect/sql/SqlError"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
-import { InvalidRequest } from "../../protocol/errors.ts"
-import { Authentication, Caller, SyncApi } from "../../protocol/SyncApi.ts"
+import { Authentication, SyncApi } from "../../protocol/SyncApi.ts"
 import { CloudRepo } from "../CloudRepo.ts"
-import { SignIn, type UnfitPassword } from "../SignIn.ts"
+import { SignIn } from "../SignIn.ts"
+import { asCaller, unfitPassword } from "./asCaller.ts"
 import { eventStream } from "./eventStream.ts"
+import { invited, teams } from "./teamHandlers.ts"
 import { Traffic } from "./Traffic.ts"
 import { orUnavailable } from "./unavailable.ts"
-
-const asCaller = <A, E, R>(work: (caller: Caller["Type"]) => Effect.Effect<A, E | SqlError, R>) =>
-  orUnavailable<A, E, R | Caller>(Effect.flatMap(Caller, work))
 
 const authentication = Layer.effect(
   Authentication,
@@ -40,9 +37,6 @@ const open = HttpApiBuilder.group(SyncApi, "open", (handlers) =>
       ),
   ),
 )
-
-const unfitPassword = ({ shortest, longest }: UnfitPassword): InvalidRequest =>
-  new InvalidRequest({ problem: `The new password must have ${shortest} to ${longest} characters` })
 
 const account = HttpApiBuilder.group(SyncApi, "account", (handlers) =>
   Effect.map(Effect.all([SignIn, CloudRepo, Traffic]), ([signIn, { capabilities }, traffic]) => {
@@ -92,6 +86,9 @@ const reads = HttpApiBuilder.group(SyncApi, "reads", (handlers) =>
       .handle("projects", ({ urlParams }) =>
         asCaller(({ user }) => Effect.all({ projects: repo.projects(user, urlParams.team) })),
       )
+      .handle("members", ({ path }) => asCaller(({ user }) => Effect.all({ members: repo.members(user, path.team) })))
+      .handle("shares", () => asCaller(({ user }) => repo.shares(user)))
+      .handle("audit", ({ urlParams }) => asCaller(({ user }) => repo.audit(user, urlParams)))
       .handle("changes", ({ urlParams }) => asCaller(({ user }) => repo.changes(user, urlParams)))
       .handle("stream", ({ urlParams }) => orUnavailable(eventStream(urlParams))),
   ),
@@ -101,6 +98,14 @@ const records = HttpApiBuilder.group(SyncApi, "records", (handlers) =>
   Effect.map(CloudRepo, (repo) =>
     handlers
       .handle("deleteTask", ({ path }) => asCaller(({ user }) => repo.deleteTask(user, path.task)))
+      .handle("revokeTask", ({ path }) => asCaller(({ user }) => repo.revokeTask(user, path.task)))
+      .handle("revokeProject", ({ path }) => asCaller(({ user }) => repo.revokeProject(user, path.project)))
+      .handle("linkTask", ({ path, payload }) => asCaller(({ user }) => repo.linkTasks(user, path.task, payload.other)))
+      .handle("unlinkTask", ({ path }) => asCaller(({ user }) => repo.unlinkTask(user, path.task)))
+      .handle("linkProject", ({ path, payload }) =>
+        asCaller(({ user }) => repo.linkProjects(user, path.project, payload.other)),
+      )
+      .handle("unlinkProject", ({ path }) => asCaller(({ user }) => repo.unlinkProject(user, path.project)))
       .handle("renameProject", ({ path, payload }) =>
         asCaller(({ user }) => repo.renameProject(user, path.project, payload.alias)),
       ),
@@ -108,6 +113,6 @@ const records = HttpApiBuilder.group(SyncApi, "records", (handlers) =>
 )
 
 export const api: Layer.Layer<HttpApi.Api, never, SignIn | CloudRepo | Traffic> = HttpApiBuilder.api(SyncApi).pipe(
-  Layer.provide([open, account, plans, devices, reads, records]),
+  Layer.provide([open, invited, account, plans, devices, reads, records, teams]),
   Layer.provide(authentication),
 )

@@ -11,16 +11,19 @@ import type { Fragment } from "@effect/sql/Statement"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import type { TeamId, UserId } from "../../domain/recordIds.ts"
-import { NotFound } from "../../protocol/errors.ts"
+import { LEAST_ROLE, may, Role } from "../../domain/teamRules.ts"
+import { NotFound, RoleRequired } from "../../protocol/errors.ts"
 import { firstRowOf } from "../../sql/rows.ts"
 
 type Rows = Effect.Effect<ReadonlyArray<unknown>, SqlError>
 
-const accessRow = firstRowOf(Schema.Struct({ seq: Schema.Number, epoch: Schema.Number }))
+const Access = Schema.Struct({ seq: Schema.Number, epoch: Schema.Number, role: Role })
+const accessRow = firstRowOf(Access)
 
 export class Visibility {
   readonly #sql: SqlClient.SqlClient
   readonly #isMember: Fragment
+  readonly #role: Role
   readonly reader: UserId
   readonly team: TeamId | undefined
   /** The reader's own id, or the team's. */
@@ -34,13 +37,9 @@ export class Visibility {
   /** A FROM clause of the visible events: `e` is the event, `t` its task and `l` the listing that shows it. */
   readonly events: Fragment
 
-  private constructor(
-    sql: SqlClient.SqlClient,
-    reader: UserId,
-    team: TeamId | undefined,
-    access: { readonly seq: number; readonly epoch: number },
-  ) {
+  private constructor(sql: SqlClient.SqlClient, reader: UserId, team: TeamId | undefined, access: typeof Access.Type) {
     this.#sql = sql
+    this.#role = access.role
     this.reader = reader
     this.team = team
     this.scope = team ?? reader
@@ -72,8 +71,8 @@ export class Visibility {
       const sql = yield* SqlClient.SqlClient
       const access = yield* accessRow(
         team === undefined
-          ? sql`SELECT seq, 0 AS epoch FROM scopes WHERE id = ${reader}`
-          : sql`SELECT seq, epoch FROM memberships JOIN scopes ON id = team
+          ? sql`SELECT seq, 0 AS epoch, 'owner' AS role FROM scopes WHERE id = ${reader}`
+          : sql`SELECT seq, epoch, role FROM memberships JOIN scopes ON id = team
                 WHERE team = ${team} AND member = ${reader} AND role IS NOT NULL`,
       )
       return access ? new Visibility(sql, reader, team, access) : yield* new NotFound({ what: "team" })
@@ -93,6 +92,30 @@ export class Visibility {
 
   selectEvents(columns: Fragment, rest: Fragment): Rows {
     return this.#sql`SELECT ${columns} FROM ${this.events} ${rest}`
+  }
+
+  /** `m` is the membership and `u` its user. */
+  selectMembers(columns: Fragment): Rows {
+    return this.#sql`
+      SELECT ${columns} FROM memberships m JOIN users u ON u.id = m.member
+      WHERE m.team = ${this.scope} AND m.role IS NOT NULL AND ${this.#isMember} ORDER BY u.name`
+  }
+
+  /** `r` is a route of the reader's that has not ended. */
+  selectOwnRoutes(columns: Fragment, rest: Fragment): Rows {
+    return this
+      .#sql`SELECT ${columns} FROM (SELECT * FROM routes WHERE owner = ${this.reader} AND state <> 'ended') r ${rest}`
+  }
+
+  /** `a` is an entry about or by the reader, or for a team's admin any of that team's. `rest` goes on with AND. */
+  selectAudit(columns: Fragment, rest: Fragment): Effect.Effect<ReadonlyArray<unknown>, RoleRequired | SqlError> {
+    const sql = this.#sql
+    if (!may(this.#role, "readAudit")) return new RoleRequired({ role: LEAST_ROLE.readAudit })
+    const entries =
+      this.team === undefined
+        ? sql`(a.subject = ${this.reader} OR a.actor = ${this.reader})`
+        : sql`a.team = ${this.team}`
+    return sql`SELECT ${columns} FROM audit a WHERE ${entries} AND ${this.#isMember} ${rest}`
   }
 
   /** References to the tasks that entered, changed in or left the scope after `seq`, and up to this view's own. */

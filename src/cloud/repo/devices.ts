@@ -13,7 +13,8 @@ import type { Caller } from "../../protocol/SyncApi.ts"
 import { type CheckIn, type Device, DeviceState, type Intent, type Policy, type Proof } from "../../protocol/uploads.ts"
 import { firstRowOf, Flag, rowsOf } from "../../sql/rows.ts"
 import type { SearchIndex } from "../SearchIndex.ts"
-import { liveRoutes, lockTeamsOf, unshareProject } from "./grants.ts"
+import { suspendShares, unshareProject } from "./endShares.ts"
+import { liveRoutes, lockTeamsOf } from "./grants.ts"
 import { advance, type Query, type ScopeRow } from "./scopes.ts"
 import { deleteTask, revokeTask } from "./tasks.ts"
 
@@ -65,7 +66,7 @@ export const ownDevice = (owner: UserId, id: DeviceId): Query<DeviceRow, NotFoun
   )
 
 /** A device's id is no credential: writing as it takes the collector's secret too. */
-export const provenDevice = (owner: UserId, id: DeviceId, proof: Proof): Query<DeviceRow, NotFound> =>
+export const provenDevice = (owner: UserId, id: DeviceId, proof: Pick<Proof, "secret">): Query<DeviceRow, NotFound> =>
   Effect.filterOrFail(
     ownDevice(owner, id),
     (device) => device.secretHash === secretHash(proof.secret),
@@ -173,8 +174,7 @@ export const checkIn: (
   const changes = restored || resume || intents.length > 0
 
   if (changes) yield* lockTeamsOf(user)
-  // The restore may have undone a revocation, so nothing stays shared until its author confirms again.
-  if (restored) yield* unshareProject(user, undefined)
+  if (restored) yield* suspendShares(user)
   for (const intent of intents) yield* carryOut(user, id, intent)
   if (resume && before.state !== "revoked") {
     yield* moveTo(user, id, "active")

@@ -1,11 +1,9 @@
-/** Routes and grants, and every way in which they end. Ending is for good: only a newly confirmed plan shares again. */
+/** Looks up the routes and grants that a write depends on. */
 import * as SqlClient from "@effect/sql/SqlClient"
-import type { Fragment } from "@effect/sql/Statement"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { type DeviceId, ProjectId, RouteId, TaskId, TeamId, type UserId } from "../../domain/recordIds.ts"
 import { Flag, rowsOf } from "../../sql/rows.ts"
-import { amendListings, removeListings } from "./listings.ts"
 import { lockScopes, type Query } from "./scopes.ts"
 
 export const LiveRoute = Schema.Struct({
@@ -13,7 +11,6 @@ export const LiveRoute = Schema.Struct({
   project: ProjectId,
   team: TeamId,
   teamName: Schema.String,
-  membershipEpoch: Schema.Number,
   current: Flag,
 })
 export type LiveRoute = typeof LiveRoute.Type
@@ -35,7 +32,7 @@ const teamRows = rowsOf(Schema.Struct({ team: TeamId }))
 export const liveRoutes = (owner: UserId, device: DeviceId): Query<ReadonlyArray<LiveRoute>> =>
   Effect.flatMap(SqlClient.SqlClient, (sql) =>
     routeRows(sql`
-      SELECT r.id, r.project, r.team, teams.name AS team_name, r.membership_epoch,
+      SELECT r.id, r.project, r.team, teams.name AS team_name,
         CASE r.state WHEN 'current' THEN 1 ELSE 0 END AS current
       FROM routes r
       JOIN memberships m ON m.team = r.team AND m.member = r.owner AND m.epoch = r.membership_epoch
@@ -54,39 +51,3 @@ export const lockTeamsOf: (author: UserId) => Query<void> = Effect.fnUntraced(fu
   const teams = yield* teamRows(sql`SELECT team FROM memberships WHERE member = ${author} AND role IS NOT NULL`)
   yield* lockScopes(teams.map(({ team }) => team))
 })
-
-/** Takes the live grants that fit `where` away from a locked team. */
-export const endGrants: (team: TeamId, where: Fragment, state: "ended" | "hidden") => Query<void> = Effect.fnUntraced(
-  function* (team, where, state) {
-    const sql = yield* SqlClient.SqlClient
-    const live = sql`team = ${team} AND state = 'live' AND ${where}`
-    yield* removeListings(team, sql`task IN (SELECT task FROM grants WHERE ${live})`)
-    yield* sql`UPDATE grants SET state = ${state} WHERE ${live}`
-  },
-)
-
-/** Ends the shares of the author's tasks that fit `where`, and refuses what is still on its way under them. */
-export const unshareTasks: (author: UserId, where: Fragment) => Query<void> = Effect.fnUntraced(
-  function* (author, where) {
-    const sql = yield* SqlClient.SqlClient
-    const owned = sql`owner = ${author} AND ${where}`
-    const granted = sql`author = ${author} AND task IN (SELECT id FROM tasks WHERE ${owned})`
-    yield* lockTeamsOf(author)
-    const heads = sql`SELECT head FROM tasks JOIN grants ON task = id AND state = 'live' WHERE ${owned}`
-    yield* amendListings(author, sql`task IN (${heads})`)
-    for (const { team } of yield* teamRows(sql`SELECT DISTINCT team FROM grants WHERE state = 'live' AND ${granted}`)) {
-      yield* endGrants(team, granted, "ended")
-    }
-    yield* sql`UPDATE tasks SET unshared = 1 WHERE ${owned}`
-  },
-)
-
-/** Ends a project's routes and every share of its tasks; with no project, all of the author's. */
-export const unshareProject: (author: UserId, project: ProjectId | undefined) => Query<void> = Effect.fnUntraced(
-  function* (author, project) {
-    const sql = yield* SqlClient.SqlClient
-    const inProject = project === undefined ? sql`1 = 1` : sql`project = ${project}`
-    yield* sql`UPDATE routes SET state = 'ended' WHERE owner = ${author} AND ${inProject}`
-    yield* unshareTasks(author, sql`${inProject} AND id IN (SELECT task FROM grants WHERE author = ${author})`)
-  },
-)

@@ -127,7 +127,7 @@ const showTeams: (author: UserId, shared: ReadonlyArray<Accepted>, known: Known,
             task,
             author,
             team: route.team,
-            membership_epoch: route.membershipEpoch,
+
             epoch: 1,
             route: route.id,
             state: "live",

@@ -7,7 +7,7 @@ import { type ProjectId, TaskId, type UserId } from "../../domain/recordIds.ts"
 import { NotFound } from "../../protocol/errors.ts"
 import { firstRowOf, rowsOf } from "../../sql/rows.ts"
 import { SearchIndex } from "../SearchIndex.ts"
-import { unshareTasks } from "./grants.ts"
+import { unshareTasks } from "./endShares.ts"
 import { amendListings, removeListings } from "./listings.ts"
 import { advance, type Query } from "./scopes.ts"
 
@@ -29,8 +29,7 @@ export const claimTask: (owner: UserId, task: TaskId) => Query<ReadonlyArray<Tas
 )
 
 export const revokeTask: (owner: UserId, task: TaskId) => Query<void> = Effect.fnUntraced(function* (owner, task) {
-  const sql = yield* SqlClient.SqlClient
-  yield* unshareTasks(owner, sql.in("id", yield* claimTask(owner, task)))
+  yield* unshareTasks(owner, yield* claimTask(owner, task), "revoked")
 })
 
 /** Removes the task's text everywhere, and leaves its row as a tombstone. */
@@ -41,7 +40,7 @@ export const deleteTask: (
   const sql = yield* SqlClient.SqlClient
   const index = yield* SearchIndex
   const ids = yield* claimTask(owner, task)
-  yield* unshareTasks(owner, sql.in("id", ids))
+  yield* unshareTasks(owner, ids, "deleted")
   yield* removeListings(owner, sql.in("task", ids))
   for (const id of ids) yield* index.forget(id)
   const freed = yield* bytesRow(sql`SELECT sum(bytes) AS bytes FROM events WHERE ${sql.in("task", ids)}`)

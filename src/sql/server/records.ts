@@ -115,7 +115,6 @@ const tables = (serial: string): Migration =>
       task TEXT PRIMARY KEY,
       author TEXT NOT NULL,
       team TEXT NOT NULL,
-      membership_epoch INTEGER NOT NULL,
       epoch INTEGER NOT NULL,
       route TEXT,
       state TEXT NOT NULL

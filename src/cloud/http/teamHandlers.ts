@@ -1,0 +1,60 @@
+/** The endpoints for teams and shares. */
+import * as HttpApiBuilder from "@effect/platform/HttpApiBuilder"
+import * as Effect from "effect/Effect"
+import { InvalidRequest, NameTaken } from "../../protocol/errors.ts"
+import { SyncApi } from "../../protocol/SyncApi.ts"
+import { CloudRepo } from "../CloudRepo.ts"
+import { signUp } from "../signUp.ts"
+import { asCaller, unfitPassword } from "./asCaller.ts"
+import { Traffic } from "./Traffic.ts"
+import { orUnavailable } from "./unavailable.ts"
+
+const UNFIT_NAME = "A user name has 1 to 64 letters, digits and . _ @ + -, and begins with a letter or digit"
+
+export const invited = HttpApiBuilder.group(SyncApi, "invited", (handlers) =>
+  Effect.map(Effect.all([CloudRepo, Traffic]), ([repo, traffic]) =>
+    handlers
+      .handle("preview", ({ payload }) =>
+        orUnavailable(Effect.zipRight(traffic.admitStranger, repo.previewInvite(payload.code))),
+      )
+      .handle("signUp", ({ payload }) =>
+        Effect.zipRight(traffic.admitStranger, traffic.address).pipe(
+          Effect.flatMap((address) => signUp(payload, address)),
+          Effect.catchTags({
+            UnfitPassword: unfitPassword,
+            InvalidUserName: () => new InvalidRequest({ problem: UNFIT_NAME }),
+            UserExists: () => new NameTaken(),
+          }),
+          orUnavailable,
+        ),
+      ),
+  ),
+)
+
+export const teams = HttpApiBuilder.group(SyncApi, "teams", (handlers) =>
+  Effect.map(CloudRepo, (repo) =>
+    handlers
+      .handle("list", () => asCaller(({ user }) => Effect.all({ teams: repo.teams(user) })))
+      .handle("create", ({ payload }) => asCaller(({ user }) => repo.createTeam(user, payload.name)))
+      .handle("join", ({ payload }) => asCaller(({ user }) => repo.join(user, payload.code)))
+      .handle("invite", ({ path, payload }) =>
+        asCaller(({ user }) => repo.invite({ actor: user, ...path }, payload.days)),
+      )
+      .handle("invites", ({ path }) =>
+        asCaller(({ user }) => Effect.all({ invites: repo.invites({ actor: user, ...path }) })),
+      )
+      .handle("revokeInvite", ({ path: { team, invite } }) =>
+        asCaller(({ user }) => repo.revokeInvite({ actor: user, team }, invite)),
+      )
+      .handle("changeRole", ({ path: { team, member }, urlParams, payload }) =>
+        asCaller(({ user }) => repo.changeRole({ actor: user, team, ...urlParams }, member, payload.role)),
+      )
+      .handle("remove", ({ path: { team, member }, urlParams }) =>
+        asCaller(({ user }) => repo.removeMember({ actor: user, team, ...urlParams }, member)),
+      )
+      .handle("dissolve", ({ path, urlParams }) =>
+        asCaller(({ user }) => repo.dissolve({ actor: user, ...path, ...urlParams })),
+      )
+      .handle("hide", ({ path: { team, task } }) => asCaller(({ user }) => repo.hide({ actor: user, team }, task))),
+  ),
+)

@@ -1,0 +1,100 @@
+/** What a confirmed plan does to begin a share, and an admin's hiding of one. Each runs under the author's lock. */
+import * as SqlClient from "@effect/sql/SqlClient"
+import * as Arr from "effect/Array"
+import * as Clock from "effect/Clock"
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import { randomId } from "../../domain/digest.ts"
+import { DeviceId, ProjectId, TaskId, TeamId, type UserId } from "../../domain/recordIds.ts"
+import { PlanRefused, ShareRefused } from "../../protocol/errors.ts"
+import { firstRowOf, rowsOf } from "../../sql/rows.ts"
+import { audit } from "./audit.ts"
+import { endShares } from "./endShares.ts"
+import { grantsOf, lockTeamsOf } from "./grants.ts"
+import { amendListings } from "./listings.ts"
+import { type Act, lockTeamFor, type TeamRefusal } from "./members.ts"
+import { relist } from "./relist.ts"
+import { advance, type Query } from "./scopes.ts"
+
+export const RouteAction = Schema.Struct({
+  kind: Schema.Literal("project"),
+  team: TeamId,
+  device: DeviceId,
+  project: ProjectId,
+  alias: Schema.String,
+})
+
+/** The frozen list. A task that its owner has linked has several parts. */
+export const TurnsAction = Schema.Struct({
+  kind: Schema.Literal("turns"),
+  team: TeamId,
+  parts: Schema.Array(Schema.Struct({ task: TaskId, events: Schema.Array(Schema.Number) })),
+})
+
+const routeRows = rowsOf(Schema.Struct({ team: TeamId }))
+const taskRow = firstRowOf(Schema.Struct({ head: TaskId, project: ProjectId }))
+const epochRow = firstRowOf(Schema.Struct({ epoch: Schema.Number }))
+
+/** An earlier route to another team keeps its tasks, and takes no new ones. */
+export const routeProject: (owner: UserId, action: typeof RouteAction.Type) => Query<void> = Effect.fnUntraced(
+  function* (owner, { team, device, project, alias }) {
+    const sql = yield* SqlClient.SqlClient
+    const current = sql`owner = ${owner} AND device = ${device} AND project = ${project} AND state = 'current'`
+    if ((yield* sql`SELECT 1 FROM routes WHERE ${current} AND team = ${team}`).length > 0) return
+    const replaced = yield* routeRows(sql`UPDATE routes SET state = 'replaced' WHERE ${current} RETURNING team`)
+    yield* sql`
+      INSERT INTO projects ${sql.insert({ owner, id: project, head: project, device, alias })} ON CONFLICT DO NOTHING`
+    yield* sql`
+      INSERT INTO routes (id, owner, device, project, team, membership_epoch, state, created_at)
+      VALUES (${randomId()}, ${owner}, ${device}, ${project}, ${team},
+        (SELECT epoch FROM memberships WHERE team = ${team} AND member = ${owner}), 'current', ${yield* Clock.currentTimeMillis})`
+    yield* advance(owner, 1)
+    const entry = { actor: owner, subject: owner, project }
+    yield* audit([
+      ...replaced.map((route) => ({ ...entry, ...route, action: "rerouted" as const })),
+      { ...entry, team, action: "shared" },
+    ])
+  },
+)
+
+/** A task goes to one team ever, and what an admin hid its author cannot put back. */
+export const checkShareable: (tasks: ReadonlyArray<TaskId>, team: TeamId) => Query<void, ShareRefused> =
+  Effect.fnUntraced(function* (tasks, team) {
+    for (const grant of yield* grantsOf(tasks)) {
+      if (grant.team !== team) return yield* new ShareRefused({ reason: "otherTeam" })
+      if (grant.state === "hidden") return yield* new ShareRefused({ reason: "hidden" })
+    }
+  })
+
+/** Adds the events to a live grant. After one that ended, a new epoch shows these events and none from before. */
+export const shareTurns: (author: UserId, action: typeof TurnsAction.Type) => Query<void, ShareRefused | PlanRefused> =
+  Effect.fnUntraced(function* (author, { team, parts }) {
+    const sql = yield* SqlClient.SqlClient
+    yield* lockTeamsOf(author)
+    for (const { task, events } of parts) {
+      yield* checkShareable([task], team)
+      const stored = yield* taskRow(sql`SELECT head, project FROM tasks WHERE id = ${task} AND deleted_seq IS NULL`)
+      if (stored === undefined) return yield* new PlanRefused({ reason: "stale" })
+      const grant = yield* epochRow(sql`
+        INSERT INTO grants (task, author, team, epoch, state) VALUES (${task}, ${author}, ${team}, 1, 'live')
+        ON CONFLICT (task) DO UPDATE SET state = 'live',
+          epoch = CASE grants.state WHEN 'live' THEN grants.epoch ELSE grants.epoch + 1 END,
+          route = CASE grants.state WHEN 'live' THEN grants.route END
+        RETURNING epoch`)
+      const shown = sql`grant_epoch = ${grant?.epoch}`
+      for (const pks of Arr.chunksOf(events, 1000)) {
+        yield* sql`UPDATE events SET ${shown} WHERE task = ${task} AND pk IN ${sql.in(pks)}`
+      }
+      yield* relist(team, { task, author, project: stored.project }, sql`task = ${task} AND ${shown}`)
+      yield* amendListings(author, sql`task = ${stored.head}`)
+      yield* audit([{ action: "shared", actor: author, subject: author, team, task, eventCount: events.length }])
+    }
+  })
+
+export const hideTask: (act: Act, author: UserId, task: TaskId) => Query<void, TeamRefusal> = Effect.fnUntraced(
+  function* (act, author, task) {
+    const grants = (yield* SqlClient.SqlClient)`task = ${task} AND team = ${act.team}`
+    yield* lockTeamFor(act, "hide")
+    yield* endShares({ action: "hidden", actor: act.actor, subject: author }, { grants })
+  },
+)
