@@ -200,7 +200,7 @@ describe.each(engines)("the private record on %s", (engine) => {
     expect(await confirm(stranger, plan.hash)).toMatchObject({ _tag: "NotFound" })
     expect(await confirm(author, newId())).toMatchObject({ reason: "altered" })
     expect(await author.get("/devices")).toEqual(before)
-    expect(await confirm(author, plan.hash)).toMatchObject({ kind: "sync" })
+    expect(await confirm(author, plan.hash)).toMatchObject({ device: expect.any(String) })
     expect(await confirm(author, plan.hash)).toMatchObject({ reason: "spent" })
   })
 
