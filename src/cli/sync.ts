@@ -57,7 +57,9 @@ const enable = command(
     const plan = yield* planSync(account, name)
     yield* consent(planWords(plan.terms, account.url))
     yield* tellingHost(enableSync(account, plan))
-    yield* showStatus
+    const [status, now] = [yield* syncStatus, yield* Clock.currentTimeMillis]
+    const next = "Sync is on. New work is uploaded by the host (`ally start --detach`), or by `ally sync now`."
+    yield* result(status, () => `${next}\n${statusWords(status, now)}`)
   }),
 )
 

@@ -37,7 +37,7 @@ const stateWords: Record<SyncState, string> = {
   off: "Sync is off on this device. To upload its work, run `ally sync enable`.",
   blocked: "Sync is blocked.",
   incomplete: "The record on the server is incomplete.",
-  pending: "Not everything has been sent yet. Run `ally sync now`, or keep the host running with `ally start`.",
+  pending: "Not everything has been sent yet. Run `ally sync now`, or have the host do it: `ally start --detach`.",
   synced: "Synced: everything that was queued is on the server.",
 }
 
@@ -97,7 +97,7 @@ const homeWords: Record<NonNullable<CodexHome["notRecorded"]>, string> = {
 }
 
 export const statusWords = (status: SyncStatus, now: number): string => {
-  const { state, lastError, unconfirmed, device } = status
+  const { state, lastError, unconfirmed, device, local } = status
   const when = (time: string | null): string => (time === null ? "never" : ago(Date.parse(time), now))
   const explained = (label: string, kind: keyof SyncStatus["reasons"], words: Record<string, string>) => [
     [label, String(status[kind])],
@@ -122,6 +122,7 @@ export const statusWords = (status: SyncStatus, now: number): string => {
   ]
   return lines(
     stateWords[state],
+    state === "synced" && local > 0 && `Not queued, and so only on this device: ${count(local, "event")}.`,
     lastError && state !== "signedOut" && obstacleWords[lastError.code],
     unconfirmed > 0 && `${STOPPED_HERE}: ${count(unconfirmed, "change")}.`,
     "",

@@ -112,6 +112,8 @@ export const make: Effect.Effect<Accounts["Type"], never, SqlClient.SqlClient | 
       DO UPDATE SET url = excluded.url, name = excluded.name, token = excluded.token, last_error = NULL
       RETURNING ${columns}`)
     const account = yield* theOne(rows)
+    // The server that was at this address has been replaced, and its tokens are not for this one.
+    yield* sql`UPDATE accounts SET token = NULL WHERE url = ${url} AND server_id <> ${serverId}`
     yield* makeActive(account)
     return yield* reread(account)
   }, changePolicy)

@@ -31,6 +31,8 @@ export const enableSync = Effect.fn("enableSync")(function* (account: Account, {
   const [accounts, uploader, { call }] = yield* Effect.all([Accounts, Uploader, SyncClient])
   const { device } = yield* call(account, (api) => api.plans.confirm({ path: { plan: id }, payload: { hash } }))
   if (device === null) return yield* new UnexpectedAnswer({ url: account.url, status: null })
+  // Leaving the former device tells a revocation from a server that has forgotten it, and what it sent.
+  if (account.device !== null && account.device !== device) yield* uploader.leave(account)
   yield* accounts.enrol(account, device, terms.device ?? "")
   yield* uploader.resume(yield* accounts.reread(account))
   yield* uploader.sync

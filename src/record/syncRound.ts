@@ -11,7 +11,7 @@ import { digest } from "../domain/digest.ts"
 import type { DeviceId } from "../domain/recordIds.ts"
 import { haltOnLeaving, RENEW_LEASE_MILLIS } from "../domain/syncState.ts"
 import { LeaseNotHeld } from "../protocol/errors.ts"
-import { MAX_INTENTS } from "../protocol/uploads.ts"
+import { type EventResult, MAX_INTENTS } from "../protocol/uploads.ts"
 import { type Account, Accounts } from "./Accounts.ts"
 import { Intents } from "./Intents.ts"
 import { distrust, learnPolicy } from "./learnPolicy.ts"
@@ -54,6 +54,10 @@ const patiently = <A, E extends { readonly _tag: string }>(step: Effect.Effect<A
     Effect.retry({ while: isBusy, schedule: asAsked, times: 5 }),
   )
 }
+
+/** Something was stopped from elsewhere. Learning it now keeps the rest of the queue here, and outlasts a restore. */
+const showsMissedStop = (result: EventResult): boolean =>
+  result.status === "rejected" && ["EpochRevoked", "TaskDeleted", "ShareEnded"].includes(result.reason)
 
 type Needs = SqlClient.SqlClient | Accounts | Intents | Outbox | Spool | SyncClient
 
@@ -123,10 +127,7 @@ export const makeSyncRound: (home: string) => Effect.Effect<SyncRound, never, Ne
       if (answer.results.length !== events.length)
         return yield* new UnexpectedAnswer({ url: account.url, status: null })
       yield* outbox.settle(now, events, answer)
-      // The device was paused from elsewhere, so the rest of the queue need not travel to be refused.
-      return answer.results.some((result) => "reason" in result && result.reason === "EpochRevoked")
-        ? "checkIn"
-        : "more"
+      return answer.results.some(showsMissedStop) ? "checkIn" : "more"
     }, patiently)
 
     const upload = Effect.fnUntraced(function* (account: Account, device: DeviceId) {

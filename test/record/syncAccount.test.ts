@@ -63,7 +63,10 @@ it("lets no control character of a prompt or a folder reach the terminal, and fo
   await following.waitFor("Codex")
   await task.turn("more", "the end")
   await laptop.sync()
-  expect((await following.waitFor("the end")).match(/Prompt · turn \d/g)).toEqual(["Prompt · turn 1", "Prompt · turn 2"])
+  expect((await following.waitFor("the end")).match(/Prompt · turn \d/g)).toEqual([
+    "Prompt · turn 1",
+    "Prompt · turn 2",
+  ])
 })
 
 test("refuses plain HTTP to another machine before it asks for a password", async ({ world }) => {

@@ -73,7 +73,7 @@ it("keeps the queue and an offline deletion while the server is down, and the ho
   await task.turn("offline", "kept")
   expect(await laptop.json(["sync", "status"])).toMatchObject({ state: "pending", pending: 2 })
   expect(await laptop.json(["delete", doomed.id.slice(0, 8), "--yes"])).toMatchObject({ confirmed: false })
-  await laptop.json(["start"])
+  await laptop.json(["start", "--detach"])
   expect((await laptop.ally(["sync", "status"])).stdout).toMatch(/blocked[^]*cannot be reached[^]*confirmation pending/)
 
   await server.restart()

@@ -22,7 +22,9 @@ export async function startProxy(target: string) {
     bodies.push(body.toString())
     const forward = () =>
       new Promise<IncomingMessage>((resolve, reject) => {
-        request(target + url, { method, headers, agent: false }, resolve).on("error", reject).end(body)
+        request(target + url, { method, headers, agent: false }, resolve)
+          .on("error", reject)
+          .end(body)
       })
     const relay = () =>
       forward().then(

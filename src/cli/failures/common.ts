@@ -16,7 +16,7 @@ export const commonWording: Wording<CommonFailure> = {
   WrongUsage: (error) => (/[.?]$/.test(error.problem) ? error.problem : `${error.problem}.`),
   UnsupportedSystem: () =>
     "Ally runs on Linux and macOS. On Windows, use it inside WSL: https://learn.microsoft.com/windows/wsl",
-  ConsentRequired: (error) => `${error.plan} Nothing has changed yet. To agree, run the command again with --yes.`,
+  ConsentRequired: (error) => `${error.plan}\nNothing has changed yet. To agree, run the command again with --yes.`,
   Declined: () => "Cancelled. Nothing was changed.",
   SecretRequired: (error) =>
     `The ${error.label} is missing. Set ${error.variable}, pipe it in, or run this in a terminal to be asked.`,
