@@ -1,6 +1,7 @@
 /** `ally record …` */
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
+import { shortId } from "../domain/naming.ts"
 import { Collector } from "../record/Collector.ts"
 import { type Exclusion, Exclusions } from "../record/Exclusions.ts"
 import { Journal } from "../record/Journal.ts"
@@ -77,7 +78,7 @@ const namedSubject = Effect.fnUntraced(function* ({ project, task }: Given<"proj
   return yield* new WrongUsage({ problem: "Give either --project DIR or --task ID" })
 })
 
-const nameOf = ({ id, folder }: Exclusion): string => folder ?? `task ${id}`
+const nameOf = ({ id, folder }: Exclusion): string => folder ?? `task ${shortId(id)}`
 
 const exclude = command(
   "exclude",

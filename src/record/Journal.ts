@@ -122,7 +122,8 @@ export const make: Effect.Effect<Journal["Type"], never, Needs> = Effect.gen(fun
   // Every read begins here, so that one condition decides what can be seen.
   const visible = sql.literal(`
     SELECT t.id, t.codex_id AS codexId, p.alias AS project, p.id AS projectId, t.branch, t.summary,
-      t.last_seq AS lastSeq, t.last_active_at AS activeAt, coalesce(a.device_name, 'this device') AS device,
+      t.last_seq AS lastSeq, t.last_active_at AS activeAt,
+      coalesce((SELECT device_name FROM accounts WHERE active), 'this device') AS device,
       coalesce(a.name, '') AS owner, coalesce(a.user_id, '') AS ownerId,
       (SELECT json_object('id', team, 'name', team_name) FROM routes WHERE id = t.route AND NOT t.unshared) AS sharedWith,
       (SELECT reason FROM events WHERE source_seq = t.last_seq AND status = 'local') AS staysLocal

@@ -34,7 +34,7 @@ export type Api =
     ? HttpApiClient.Client<Groups, Failure, never>
     : never
 
-/** The failures of HTTP itself, which a caller sees as `ServerUnreachable` or `UnexpectedAnswer`. */
+/** The failures of HTTP itself, which a caller sees as `ServerUnreachable`, `UnexpectedAnswer` or `RateLimited`. */
 export type WireError = HttpClientError | HttpApiDecodeError | ParseError
 
 /** What any request can fail with. */
@@ -56,7 +56,7 @@ export class SyncClient extends Context.Tag("ally/SyncClient")<
       server: Server,
       request: (api: Api) => Effect.Effect<A, E | WireError>,
       timeout?: DurationInput,
-    ) => Effect.Effect<A, Exclude<E, WireError> | ServerUnreachable | UnexpectedAnswer>
+    ) => Effect.Effect<A, Exclude<E, WireError> | ServerUnreachable | UnexpectedAnswer | Errors.RateLimited>
     /** Hands over what changes after the cursor, and reconnects from where it was whenever the stream breaks. */
     readonly follow: <E, R>(
       server: Server,

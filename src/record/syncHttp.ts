@@ -2,8 +2,9 @@
 import * as NodeHttpClient from "@effect/platform-node/NodeHttpClient"
 import * as HttpApiClient from "@effect/platform/HttpApiClient"
 import * as HttpClient from "@effect/platform/HttpClient"
-import { isHttpClientError } from "@effect/platform/HttpClientError"
+import { isHttpClientError, ResponseError } from "@effect/platform/HttpClientError"
 import * as HttpClientRequest from "@effect/platform/HttpClientRequest"
+import type { HttpClientResponse } from "@effect/platform/HttpClientResponse"
 import * as Effect from "effect/Effect"
 import * as Equal from "effect/Equal"
 import { isParseError } from "effect/ParseResult"
@@ -36,15 +37,25 @@ const agents: NodeHttpClient.HttpAgent = {
 const isOwn = <E>(error: E | WireError): error is Exclude<E, WireError> =>
   !isHttpClientError(error) && !isParseError(error) && !Predicate.isTagged(error, "HttpApiDecodeError")
 
+/** A proxy's own error page would otherwise be taken for a garbled error of the API's. */
+const isFromAlly = ({ status, headers }: HttpClientResponse): boolean =>
+  status < 400 || (headers["content-type"] ?? "").startsWith("application/json")
+
+/** Retry-After holds seconds or a date. */
+const delayIn = ({ headers: { "retry-after": after = "" } }: HttpClientResponse): number =>
+  Math.max(0, /^\d+$/.test(after) ? Number(after) * 1000 : Date.parse(after) - Date.now() || 0)
+
 const inOwnTerms =
   (url: string) =>
-  <E>(error: E | WireError): Exclude<E, WireError> | ServerUnreachable | UnexpectedAnswer => {
+  <E>(error: E | WireError): Exclude<E, WireError> | ServerUnreachable | UnexpectedAnswer | RateLimited => {
     if (isOwn<E>(error)) return error
     if (!isHttpClientError(error)) return new UnexpectedAnswer({ url, status: null })
     if (error._tag === "RequestError" || error.cause !== undefined) {
       return new ServerUnreachable({ url, reason: rootReason(error) || "no connection" })
     }
     const { status } = error.response
+    const retryAfterMs = delayIn(error.response)
+    if (status === 429 || (status >= 500 && retryAfterMs > 0)) return new RateLimited({ retryAfterMs })
     return status >= 500
       ? new ServerUnreachable({ url, reason: `HTTP ${status}` })
       : new UnexpectedAnswer({ url, status })
@@ -57,9 +68,12 @@ const reconnecting = Schedule.exponential("250 millis").pipe(
 )
 
 export const overHttp: Effect.Effect<SyncClient["Type"]> = Effect.gen(function* () {
-  const plain = HttpClient.withTracerPropagation(
-    yield* Effect.provideService(NodeHttpClient.make, NodeHttpClient.HttpAgent, agents),
-    false,
+  const plain = (yield* Effect.provideService(NodeHttpClient.make, NodeHttpClient.HttpAgent, agents)).pipe(
+    HttpClient.withTracerPropagation(false),
+    HttpClient.filterOrFail(
+      isFromAlly,
+      (response) => new ResponseError({ request: response.request, response, reason: "StatusCode" }),
+    ),
   )
 
   const clientFor = ({ url, token }: Server): HttpClient.HttpClient =>

@@ -21,10 +21,8 @@ it.each([
   expect(Either.getOrElse(serverAddress(typed), ({ problem }) => problem)).toBe(expected)
 })
 
-const settled = {
-  ...{ signedIn: true, enabled: true, halt: null, failed: false, unconfirmed: 0 },
-  ...{ acked: 5, pending: 0, rejected: 0, expired: 0, lost: 0 },
-}
+const counts = { acked: 5, pending: 0, rejected: 0, expired: 0, lost: 0 }
+const settled = { ...counts, signedIn: true, enabled: true, halt: null, failed: false, unconfirmed: 0 }
 
 it.each([
   [{}, "synced"],

@@ -75,3 +75,14 @@ test("refuses plain HTTP to another machine before it asks for a password", asyn
     message: expect.stringContaining("Use https://"),
   })
 })
+
+it("waits out a proxy's own error pages, for as long as they ask", async () => {
+  const { network, laptop } = await person(server)
+  await (await laptop.startTask()).turn("patient")
+  const answerWith = (status, headers = {}) =>
+    network.onNextUpload(({ response }) => response.writeHead(status, headers).end("<html>Busy</html>"))
+  answerWith(429, { "retry-after": "120" })
+  expect(await laptop.sync()).toMatchObject({ pending: 2, lastError: { code: "RateLimited", retryAfterMs: 120_000 } })
+  answerWith(503)
+  expect(await laptop.sync()).toMatchObject({ state: "synced", acked: 2 })
+})

@@ -14,7 +14,6 @@ type Meddler = (upload: {
 export async function startProxy(target: string) {
   const meddlers: Array<Meddler> = []
   const bodies: Array<string> = []
-  const statuses: Array<number | undefined> = []
 
   const server = createServer(async (incoming, response) => {
     const { url = "", method, headers } = incoming
@@ -29,7 +28,6 @@ export async function startProxy(target: string) {
     const relay = () =>
       forward().then(
         (answer) => {
-          statuses.push(answer.statusCode)
           answer.on("error", () => response.destroy()).pipe(response.writeHead(answer.statusCode!, answer.headers))
         },
         () => void response.destroy(),
@@ -43,8 +41,6 @@ export async function startProxy(target: string) {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
     /** The bodies of all requests so far. */
     travelled: () => bodies.join("\n"),
-    /** Of the answers that were passed on. */
-    statuses,
     /** Each call takes over one more upload. */
     onNextUpload: (meddler: Meddler) => void meddlers.push(meddler),
     /** Sends later requests to another server. */

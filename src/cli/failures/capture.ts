@@ -16,10 +16,11 @@ export const captureWording: Wording<CaptureFailure> = {
       : `Codex refuses ${path} (${quoted(reason)}), which was left as it is. Correct it and try again.`,
   SpoolUnusable: ({ path, reason }) =>
     `Ally cannot use ${path} (${quoted(reason)}). Check its permissions and the disk's free space.`,
-  UnknownTask: ({ typed }) => `No task here has the id "${typed}". See \`ally tasks\`.`,
+  UnknownTask: ({ typed }) =>
+    `No task has the id "${typed}". See \`ally tasks\`; one that was never uploaded needs --local.`,
   AmbiguousTask: ({ typed, candidates }) =>
     `Several tasks begin with "${typed}". Give more of the id:\n  ${candidates.join("\n  ")}`,
   UnknownProject: ({ typed }) =>
-    `No project here is "${typed}". Give its name as \`ally tasks\` shows it, or its folder.`,
+    `No project is called "${typed}". Give its name as \`ally tasks\` shows it, or with --local its folder.`,
   UnknownCursor: () => "That cursor is not from this listing. Run the command again without --cursor.",
 }

@@ -44,7 +44,7 @@ export const syncWording: Wording<SyncFailure> = {
   UnknownDevice: ({ typed }) => `No device has the name or id "${typed}". See \`ally device list\`.`,
 
   ServerUnreachable: ({ url, reason }) =>
-    `${url} cannot be reached (${quoted(reason)}). Check the address and the network. \`ally tasks --local\` needs neither.`,
+    `${url} cannot be reached (${quoted(reason)}). Check the address and the network.\nWhat this device recorded can be read meanwhile with \`ally tasks --local\`.`,
   UnexpectedAnswer: ({ url, status }) =>
     status !== null && status >= 300 && status < 400
       ? `${url} answered with a redirect, which Ally never follows. Sign in at the server's own address.`
