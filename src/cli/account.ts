@@ -3,16 +3,19 @@ import * as Args from "@effect/cli/Args"
 import * as Options from "@effect/cli/Options"
 import * as Effect from "effect/Effect"
 import * as Redacted from "effect/Redacted"
+import { typedInvite } from "../domain/inviteLink.ts"
 import { typedLabel } from "../domain/naming.ts"
 import { serverAddress } from "../domain/serverAddress.ts"
-import { fullName, signIn, signOut, switchAccount } from "../record/accountActions.ts"
+import type { TeamName } from "../protocol/teams.ts"
+import { fullName, previewInvite, signIn, signOut, signUp, switchAccount } from "../record/accountActions.ts"
 import { type Account, Accounts } from "../record/Accounts.ts"
 import { Intents } from "../record/Intents.ts"
 import { SyncClient } from "../record/SyncClient.ts"
 import { action, command, group, WrongUsage } from "./command.ts"
+import { joinedWords } from "./invites.ts"
 import { switchOption } from "./options.ts"
-import { result } from "./output.ts"
-import { password, secret } from "./prompts.ts"
+import { note, result } from "./output.ts"
+import { newPassword, password, secret } from "./prompts.ts"
 import { haltWords, lines, STOPPED_HERE, tellingHost } from "./syncWords.ts"
 import { table } from "./text.ts"
 
@@ -35,11 +38,12 @@ const shown = ({ name, url, active, token, device, halt }: Account) => ({
   sync: device === null ? "off" : (halt ?? "on"),
 })
 
-const arrived = (verb: string, account: Account, left: Account | undefined): Effect.Effect<void> =>
+const arrived = (verb: string, account: Account, left: Account | undefined, joined?: TeamName): Effect.Effect<void> =>
   result(
-    shown({ ...account, active: true }),
+    { ...shown({ ...account, active: true }), joined },
     lines(
       `${verb} ${account.name} at ${account.url}.`,
+      joined && joinedWords(joined.name),
       left?.device && `Uploads for ${fullName(left)} have stopped. Its tasks and its queue stay its own.`,
       account.device === null
         ? "Read your record with `ally tasks`. To upload this device's work too, run `ally sync enable`."
@@ -49,15 +53,28 @@ const arrived = (verb: string, account: Account, left: Account | undefined): Eff
 
 export const login = action(
   {
-    url: Args.text({ name: "URL" }).pipe(Args.withDescription("The server, such as https://ally.example.com")),
+    url: Args.text({ name: "URL" }).pipe(
+      Args.withDescription("The server, such as https://ally.example.com, or an invite link"),
+    ),
     user: Options.text("user").pipe(Options.withPseudoName("NAME"), Options.withDescription("Your name there")),
     passwordStdin: switchOption("password-stdin", "Read the password from stdin"),
   },
   Effect.fn("ally login")(function* (input) {
-    const url = yield* serverAddress(input.url)
+    const { server, code } = typedInvite(input.url)
+    const url = yield* serverAddress(server ?? input.url)
     const name = yield* typedLabel("user name", input.user)
-    const { account, left } = yield* signIn(url, name, yield* withinLimit(password(input.passwordStdin)))
-    yield* arrived("Signed in as", account, left)
+    if (server === undefined) {
+      const { account, left } = yield* signIn(url, {
+        name,
+        password: yield* withinLimit(password(input.passwordStdin)),
+      })
+      return yield* arrived("Signed in as", account, left)
+    }
+    const { team, invitedBy } = yield* previewInvite(url, code)
+    yield* note(`${invitedBy} invites you to the team ${team.name}.`)
+    const chosen = yield* withinLimit(newPassword(input.passwordStdin))
+    const { account, left } = yield* signUp(url, { code, name, password: chosen })
+    yield* arrived("Signed in as", account, left, team)
   }, tellingHost),
 )
 

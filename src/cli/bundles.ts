@@ -18,6 +18,7 @@ import type { Intents } from "../record/Intents.ts"
 import type { Journal } from "../record/Journal.ts"
 import type { Outbox } from "../record/Outbox.ts"
 import type { Recording } from "../record/Recording.ts"
+import type { Routes } from "../record/Routes.ts"
 import type { SyncClient } from "../record/SyncClient.ts"
 import type { Uploader } from "../record/Uploader.ts"
 import type { DatabaseTooNew, DatabaseUnreadable } from "../sql/errors.ts"
@@ -62,7 +63,7 @@ export class FeishuClient extends Context.Tag("ally/FeishuClient")<FeishuClient,
 export class ServerServices extends Context.Tag("ally/ServerServices")<ServerServices, Bundle<ServerLauncher>>() {}
 
 type Capture = Collector | Exclusions | Journal | Recording
-type Sync = Accounts | Intents | Outbox | SyncClient | Uploader
+type Sync = Accounts | Intents | Outbox | Routes | SyncClient | Uploader
 
 export class RecordServices extends Context.Tag("ally/RecordServices")<
   RecordServices,

@@ -64,15 +64,21 @@ export const commands = [
       entry("delete", "Delete a task for good", () =>
         import("./deleteTask.ts").then((m) => using(RecordServices, m.remove)),
       ),
-      entry("project", "List and rename your projects on the server", () =>
+      entry("project", "List, rename and link your projects on the server", () =>
         import("./project.ts").then((m) => using(RecordServices, m.project)),
+      ),
+      entry("link", "Show two of your tasks as one", () =>
+        import("./link.ts").then((m) => using(RecordServices, m.link)),
+      ),
+      entry("unlink", "Take a linked task apart again", () =>
+        import("./link.ts").then((m) => using(RecordServices, m.unlink)),
       ),
     ],
   },
   {
     heading: "Sync",
     entries: [
-      entry("login", "Sign in to a sync server", () =>
+      entry("login", "Sign in to a sync server, or sign up by an invite", () =>
         import("./account.ts").then((m) => using(RecordServices, m.login)),
       ),
       entry("logout", "Sign out, and stop uploading", () =>
@@ -86,6 +92,20 @@ export const commands = [
       ),
       entry("device", "List, pause and revoke the devices that upload", () =>
         import("./device.ts").then((m) => using(RecordServices, m.device)),
+      ),
+    ],
+  },
+  {
+    heading: "Teams",
+    entries: [
+      entry("team", "Make, join and manage teams", () =>
+        import("./team.ts").then((m) => using(RecordServices, m.teams)),
+      ),
+      entry("share", "Share with a team, see what is shared, and take it back", () =>
+        import("./share.ts").then((m) => using(RecordServices, m.share)),
+      ),
+      entry("audit", "Show who granted or ended what, and when", () =>
+        import("./audit.ts").then((m) => using(RecordServices, m.audit)),
       ),
     ],
   },

@@ -1,45 +1,37 @@
 import * as Effect from "effect/Effect"
 import { idPrefix, shortId } from "../domain/naming.ts"
 import { oneLine } from "../domain/text.ts"
-import type { Task } from "../protocol/reads.ts"
 import type { Account } from "../record/Accounts.ts"
 import { Collector } from "../record/Collector.ts"
 import { Journal, UnknownTask } from "../record/Journal.ts"
-import { readTask } from "../record/serverLookups.ts"
+import { findOwnTask } from "../record/shareActions.ts"
 import { deleteTask } from "../record/syncActions.ts"
 import { action } from "./command.ts"
 import { switchOption } from "./options.ts"
 import { result } from "./output.ts"
 import { consent } from "./prompts.ts"
 import { lines, STOPPED_HERE, tellingHost } from "./syncWords.ts"
+import { taskName } from "./taskLists.ts"
 import { accountToRead, taskArgument } from "./taskOptions.ts"
-
-const named = ({ id, title }: Task): string => `task ${shortId(id)} "${oneLine(title, 60)}"`
 
 const fromJournal = Effect.fnUntraced(function* (typed: string) {
   const journal = yield* Journal
   const { task } = yield* journal.events(typed, { limit: 1 })
-  yield* consent(`Ally will remove ${named(task)} from this device for good. A copy on a server stays.`)
+  yield* consent(`Ally will remove ${taskName(task)} from this device for good. A copy on a server stays.`)
   yield* journal.forget(task.id)
-  yield* result({ id: task.id, deleted: "local" }, `Removed ${named(task)} from this device.`)
+  yield* result({ id: task.id, deleted: "local" }, `Removed ${taskName(task)} from this device.`)
 })
 
 const fromServer = Effect.fnUntraced(function* (account: Account, typed: string) {
-  // The journal is asked first, so that this device's own tasks can be deleted offline.
-  const { task, inJournal } = yield* (yield* Journal).events(typed, { limit: 1 }).pipe(
-    Effect.map(({ task }) => ({ task, inJournal: true })),
-    Effect.catchTag("UnknownTask", () =>
-      Effect.map(readTask(account, typed, { limit: 1 }), ({ task }) => ({ task, inJournal: false })),
-    ),
-  )
-  yield* consent(`Ally will delete ${named(task)} from ${account.url} for good. It can never be uploaded again.`)
+  const { task, inJournal } = yield* findOwnTask(account, typed)
+  yield* consent(`Ally will delete ${taskName(task)} from ${account.url} for good. It can never be uploaded again.`)
   const confirmed = yield* tellingHost(deleteTask(account, task.id))
   yield* result(
     { id: task.id, deleted: "server", confirmed, keptLocally: inJournal },
     lines(
       confirmed
-        ? `Deleted ${named(task)} from the server.`
-        : `${STOPPED_HERE}. The next sync deletes ${named(task)} from the server.`,
+        ? `Deleted ${taskName(task)} from the server.`
+        : `${STOPPED_HERE}. The next sync deletes ${taskName(task)} from the server.`,
       inJournal
         ? `This device keeps its own copy. To remove that too: ally delete ${shortId(task.id)} --local`
         : `The device that recorded it keeps its own copy.`,

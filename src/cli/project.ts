@@ -7,16 +7,26 @@ import { findProject } from "../record/serverLookups.ts"
 import { SyncClient } from "../record/SyncClient.ts"
 import { command, group } from "./command.ts"
 import { result } from "./output.ts"
+import { inScope, optionalTeam } from "./teamOptions.ts"
 import { table } from "./text.ts"
+
+const projectArgument = Args.text({ name: "PROJECT" }).pipe(
+  Args.withDescription("Its alias or id, as `ally project list` shows"),
+)
 
 const list = command(
   "list",
-  "List your projects on the server",
-  {},
-  Effect.fn("ally project list")(function* () {
-    const account = yield* (yield* Accounts).current
-    const { projects } = yield* (yield* SyncClient).call(account, (api) => api.reads.projects({ urlParams: {} }))
-    const rows = projects.map(({ id, device, taskCount, alias }) => [shortId(id), device, String(taskCount), alias])
+  "List your projects on the server, or a team's",
+  { team: optionalTeam },
+  Effect.fn("ally project list")(function* (input) {
+    const { account, team } = yield* inScope(input.team)
+    const { projects } = yield* (yield* SyncClient).call(account, (api) => api.reads.projects({ urlParams: { team } }))
+    const rows = projects.map(({ id, owner, device, taskCount, alias }) => [
+      shortId(id),
+      team ? `${owner}'s ${device}` : device,
+      String(taskCount),
+      alias,
+    ])
     const none = "No projects yet. One appears with its first uploaded task."
     yield* result({ projects }, rows.length === 0 ? none : table([["ID", "DEVICE", "TASKS", "ALIAS"], ...rows]))
   }),
@@ -26,7 +36,7 @@ const rename = command(
   "rename",
   "Give a project another alias on the server",
   {
-    project: Args.text({ name: "PROJECT" }).pipe(Args.withDescription("Its alias or id, as `ally project list` shows")),
+    project: projectArgument,
     alias: Args.text({ name: "ALIAS" }),
   },
   Effect.fn("ally project rename")(function* (input) {
@@ -39,4 +49,33 @@ const rename = command(
   }),
 )
 
-export const project = group([list, rename])
+const link = command(
+  "link",
+  "Show two devices' projects as one",
+  {
+    project: projectArgument,
+    other: Args.text({ name: "OTHER" }).pipe(Args.withDescription("The project that becomes part of it")),
+  },
+  Effect.fn("ally project link")(function* (input) {
+    const account = yield* (yield* Accounts).current
+    const [project, other] = [yield* findProject(account, input.project), yield* findProject(account, input.other)]
+    const request = { path: { project: project.id }, payload: { other: other.id } }
+    yield* (yield* SyncClient).call(account, (api) => api.records.linkProject(request))
+    const words = `You now see ${other.alias} on ${other.device} as part of ${project.alias}. No team sees more than it did.`
+    yield* result({ id: project.id, linked: other.id }, words)
+  }),
+)
+
+const unlink = command(
+  "unlink",
+  "Take a linked project apart again",
+  { project: projectArgument },
+  Effect.fn("ally project unlink")(function* (input) {
+    const account = yield* (yield* Accounts).current
+    const { id, alias } = yield* findProject(account, input.project)
+    yield* (yield* SyncClient).call(account, (api) => api.records.unlinkProject({ path: { project: id } }))
+    yield* result({ id, linked: null }, `The parts of ${alias} are projects of their own again.`)
+  }),
+)
+
+export const project = group([list, rename, link, unlink])

@@ -111,3 +111,13 @@ export const password: (
     return line === "" ? yield* new SecretRequired(PASSWORD) : Redacted.make(line)
   },
 )
+
+/** As `password`, but a person types it twice, since a slip would lock them out. */
+export const newPassword: typeof password = Effect.fn("newPassword")(function* (fromStdin) {
+  const first = yield* password(fromStdin)
+  if (!(yield* canAsk)) return first
+  const second = yield* secret({ ...PASSWORD, label: "the same password again" })
+  if (Redacted.value(first) === Redacted.value(second)) return first
+  yield* note("Those differ. Try again.")
+  return yield* newPassword(fromStdin)
+})

@@ -1,15 +1,16 @@
 /** `ally show`. */
 import * as Effect from "effect/Effect"
+import type { TeamId } from "../domain/recordIds.ts"
 import type { EventPage } from "../protocol/reads.ts"
 import type { Account } from "../record/Accounts.ts"
 import { Collector } from "../record/Collector.ts"
 import { Journal } from "../record/Journal.ts"
 import { readTask } from "../record/serverLookups.ts"
 import { SyncClient } from "../record/SyncClient.ts"
-import { action, WrongUsage } from "./command.ts"
+import { action } from "./command.ts"
 import { type Span, styledResult } from "./output.ts"
 import { eventSpans, taskHeading } from "./taskLists.ts"
-import { accountToRead, FOLLOW_NEEDS_SERVER, pagingOf, readingOptions, taskArgument } from "./taskOptions.ts"
+import { pagingOf, readingOptions, scopeToRead, taskArgument } from "./taskOptions.ts"
 import { currentScreen } from "./threadLists.ts"
 
 type Page = Pick<EventPage, "task" | "events" | "next">
@@ -26,11 +27,11 @@ const printPage = Effect.fnUntraced(function* ({ task, events, next }: Page, abo
 const printAlone = (page: Page): Effect.Effect<void> =>
   printPage(page, taskHeading(page.task), page.next === null ? "" : `\n\nFor more, add --cursor=${page.next}`)
 
-const followTask = Effect.fnUntraced(function* (account: Account, first: EventPage) {
+const followTask = Effect.fnUntraced(function* (account: Account, team: TeamId | undefined, first: EventPage) {
   const { id } = first.task
   let { tail } = first
   const printRest = Effect.gen(function* () {
-    const page = yield* readTask(account, id, { cursor: tail ?? undefined })
+    const page = yield* readTask(account, id, { team, cursor: tail ?? undefined })
     if (page.events.length > 0) yield* printPage(page, [])
     tail = page.tail
     return page.next === null
@@ -38,7 +39,7 @@ const followTask = Effect.fnUntraced(function* (account: Account, first: EventPa
 
   yield* printPage(first, taskHeading(first.task))
   if (first.next !== null) yield* printRest
-  return yield* (yield* SyncClient).follow(account, { cursor: first.changes }, (changes) =>
+  return yield* (yield* SyncClient).follow(account, { team, cursor: first.changes }, (changes) =>
     changes.some(({ task }) => task === id) ? printRest : Effect.void,
   )
 })
@@ -47,13 +48,13 @@ export const show = action(
   { id: taskArgument, ...readingOptions },
   Effect.fn("ally show")(function* (input) {
     const paging = yield* pagingOf(input)
-    const account = yield* accountToRead(input.local)
-    if (account === undefined) {
-      if (input.follow) return yield* new WrongUsage({ problem: FOLLOW_NEEDS_SERVER })
+    const scope = yield* scopeToRead(input)
+    if (scope === undefined) {
       yield* (yield* Collector).drain
       return yield* printAlone(yield* (yield* Journal).events(input.id, paging))
     }
-    const page = yield* readTask(account, input.id, paging)
-    yield* input.follow ? followTask(account, page) : printAlone(page)
+    const { account, team } = scope
+    const page = yield* readTask(account, input.id, { ...paging, team })
+    yield* input.follow ? followTask(account, team, page) : printAlone(page)
   }),
 )

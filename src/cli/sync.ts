@@ -3,7 +3,6 @@ import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import { typedLabel } from "../domain/naming.ts"
-import type { Terms } from "../protocol/plans.ts"
 import { Accounts } from "../record/Accounts.ts"
 import { enableSync, pauseSync, planSync, resumeSync } from "../record/syncActions.ts"
 import { syncStatus } from "../record/syncStatus.ts"
@@ -11,23 +10,9 @@ import { Uploader } from "../record/Uploader.ts"
 import { command, group } from "./command.ts"
 import { textOption } from "./options.ts"
 import { result } from "./output.ts"
+import { planWords } from "./planWords.ts"
 import { consent } from "./prompts.ts"
 import { lines, statusWords, STOPPED_HERE, tellingHost } from "./syncWords.ts"
-
-const noticeWords: Record<Terms["notices"][number], string> = {
-  futureMembersSee: "People who join the team later will see it too.",
-  maskingIsBestEffort: "Secrets are masked first, but masking can miss one.",
-  operatorCanRead: "Whoever runs the server can read what it stores.",
-  uploadsWhileHostRuns: "Uploads go on by themselves while the host runs.",
-}
-
-const planWords = ({ account, device, includesHistory, notices }: Terms, url: string): string =>
-  lines(
-    `Ally will upload this device's recorded work to the account ${account} at ${url}, as the device "${device}".`,
-    "That is your prompts, Codex's final answers and interruptions, with each project's alias and branch.",
-    `It is shared with no team, and earlier work is ${includesHistory ? "included" : "not included"}.`,
-    ...notices.map((notice) => noticeWords[notice]),
-  )
 
 const showStatus = Effect.gen(function* () {
   const [status, now] = [yield* syncStatus, yield* Clock.currentTimeMillis]

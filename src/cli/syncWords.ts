@@ -76,10 +76,10 @@ const setbackWords: Record<Setback, string> = {
 
 export const localWords: Record<LocalReason, string> = {
   policyUnknown: "the settings in force at the time are unknown",
-  notNew: "the task began before recording did, or is a fork",
+  notNew: "the task began before recording did, or is a fork; a new thread syncs",
   folderGone: "the task's folder was gone",
   signedOut: "nobody was signed in",
-  otherAccount: "the task belongs to an account that was not the active one",
+  otherAccount: "the task is another account's for good; switch back to it, or start a new thread for this one",
   syncOff: "sync was not enabled",
   deleted: "the task was deleted",
   paused: "sync was paused",

@@ -2,11 +2,13 @@
 import { shortId } from "../domain/naming.ts"
 import type { TaskState } from "../domain/taskSummary.ts"
 import type { Snippet, Task, TaskEvent } from "../protocol/reads.ts"
+import type { LocalTask } from "../record/Journal.ts"
 import type { Span } from "./output.ts"
+import { localWords } from "./syncWords.ts"
 import { ago, clip, columnsTable, count, oneLine, width } from "./text.ts"
 import type { Screen } from "./threadLists.ts"
 
-type Listed = Task & { readonly handle?: string | null }
+type Listed = Task & Partial<Pick<LocalTask, "handle" | "staysLocal">>
 
 const stateWords: Record<TaskState, string> = {
   working: "working",
@@ -16,6 +18,10 @@ const stateWords: Record<TaskState, string> = {
 }
 
 const LABEL_CELLS = 24
+
+/** A task in the middle of a sentence. */
+export const taskName = ({ id, title }: Pick<Task, "id" | "title">): string =>
+  `task ${shortId(id)} "${clip(title, 60)}"`
 
 const highlighted = ({ text, matches }: Snippet): ReadonlyArray<Span> => {
   const line = oneLine(text)
@@ -32,17 +38,24 @@ interface Column {
 }
 
 /** A heading and a row for each task. */
-const tableLines = (tasks: ReadonlyArray<Listed>, { now, columns }: Screen): ReadonlyArray<string> => {
+const tableLines = (tasks: ReadonlyArray<Listed>, { now, columns }: Screen, ofTeam: boolean): ReadonlyArray<string> => {
   const candidates: ReadonlyArray<Column | false> = [
     { heading: "ID", cell: ({ id }) => shortId(id) },
     tasks.some(({ handle }) => handle) && { heading: "HANDLE", cell: ({ handle }) => handle ?? "-" },
     { heading: "ACTIVE", cell: ({ lastActiveAt }) => ago(Date.parse(lastActiveAt), now) },
     { heading: "STATE", cell: ({ state }) => stateWords[state] },
+    ofTeam && { heading: "BY", cell: ({ owner }) => clip(owner, LABEL_CELLS) },
     { heading: "PROJECT", cell: ({ project }) => clip(project, LABEL_CELLS) },
-    tasks.some(({ device }) => device !== tasks[0]?.device) && {
-      heading: "DEVICE",
-      cell: ({ device }) => clip(device, LABEL_CELLS),
-    },
+    !ofTeam &&
+      tasks.some(({ sharedWith }) => sharedWith) && {
+        heading: "SEEN BY",
+        cell: ({ sharedWith }) => clip(sharedWith?.name ?? "only you", LABEL_CELLS),
+      },
+    !ofTeam &&
+      tasks.some(({ device }) => device !== tasks[0]?.device) && {
+        heading: "DEVICE",
+        cell: ({ device }) => clip(device, LABEL_CELLS),
+      },
     { heading: "TITLE", cell: ({ title }) => title || "(no text)" },
   ]
   const shown = candidates.filter((column) => column !== false)
@@ -51,8 +64,8 @@ const tableLines = (tasks: ReadonlyArray<Listed>, { now, columns }: Screen): Rea
   return columns ? lines.map((line) => clip(line, Math.max(columns, width(lines[0] ?? "") + 20))) : lines
 }
 
-export const taskTable = (tasks: ReadonlyArray<Listed>, screen: Screen): ReadonlyArray<Span> => {
-  const [heading = "", ...rows] = tableLines(tasks, screen)
+export const taskTable = (tasks: ReadonlyArray<Listed>, screen: Screen, ofTeam: boolean): ReadonlyArray<Span> => {
+  const [heading = "", ...rows] = tableLines(tasks, screen, ofTeam)
   return [
     heading,
     ...tasks.flatMap(({ snippet }, index) => [`\n${rows[index]}`, ...(snippet ? highlighted(snippet) : [])]),
@@ -74,9 +87,13 @@ export const taskHeading = (task: Listed): ReadonlyArray<Span> => {
     task.device,
     stateWords[task.state],
     count(task.eventCount, "event"),
-    task.sharedWith && `shared with ${task.sharedWith.name}`,
+    task.sharedWith && `${task.owner}'s, shared with ${task.sharedWith.name}`,
   ]
-  return [{ style: "strong", text: oneLine(task.title) }, `\n${oneLine(facts.filter(Boolean).join(" · "))}`]
+  return [
+    { style: "strong", text: oneLine(task.title) },
+    `\n${oneLine(facts.filter(Boolean).join(" · "))}`,
+    task.staysLocal ? `\nIts latest turn stays on this device: ${localWords[task.staysLocal]}.` : "",
+  ]
 }
 
 const speakers: Record<TaskEvent["kind"], string> = { prompt: "Prompt", answer: "Codex", interrupt: "Interrupted" }

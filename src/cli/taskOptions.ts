@@ -7,6 +7,7 @@ import { LIMITS } from "../domain/event.ts"
 import { type Account, Accounts } from "../record/Accounts.ts"
 import { WrongUsage } from "./command.ts"
 import { switchOption, textOption } from "./options.ts"
+import { inScope, optionalTeam } from "./teamOptions.ts"
 
 export const taskArgument: Args.Args<string> = Args.text({ name: "ID" }).pipe(
   Args.withDescription("The task's id, or at least its first six digits"),
@@ -14,6 +15,7 @@ export const taskArgument: Args.Args<string> = Args.text({ name: "ID" }).pipe(
 
 export const readingOptions = {
   local: switchOption("local", "Read this device's journal, not the server"),
+  team: optionalTeam,
   limit: textOption("limit", "N", `How many a page holds, up to ${LIMITS.pageSize}`),
   cursor: textOption("cursor", "CURSOR", "Go on where the previous page ended"),
   follow: switchOption("follow", "Keep printing what arrives, until Ctrl-C"),
@@ -41,4 +43,15 @@ export const accountToRead = (local: boolean): Effect.Effect<Account | undefined
     ? Effect.succeed(undefined)
     : Effect.flatMap(Accounts, ({ current }) => Effect.catchTag(current, "SignedOut", () => Effect.succeed(undefined)))
 
-export const FOLLOW_NEEDS_SERVER = "--follow reads the server, so it needs `ally login` and cannot go with --local"
+/** Whose record to read on the server, or nothing for the journal. */
+export const scopeToRead = Effect.fnUntraced(function* (input: {
+  local: boolean
+  follow: boolean
+  team: Option.Option<string>
+}) {
+  const needsServer = input.follow || Option.isSome(input.team)
+  if (needsServer && input.local) {
+    return yield* new WrongUsage({ problem: "--team and --follow read the server, so they cannot go with --local" })
+  }
+  return needsServer || (yield* accountToRead(input.local)) ? yield* inScope(input.team) : undefined
+})

@@ -3,31 +3,41 @@ import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import { LIMITS } from "../domain/event.ts"
 import { shortId } from "../domain/naming.ts"
-import type { ProjectId, TaskId } from "../domain/recordIds.ts"
-import type { TaskPage } from "../protocol/reads.ts"
+import type { TaskId } from "../domain/recordIds.ts"
+import type { TaskPage, TaskQuery } from "../protocol/reads.ts"
 import type { Account } from "../record/Accounts.ts"
 import { Collector } from "../record/Collector.ts"
 import { Journal } from "../record/Journal.ts"
-import { findProject, readTask } from "../record/serverLookups.ts"
+import { findMember, findProject, readTask } from "../record/serverLookups.ts"
 import { SyncClient } from "../record/SyncClient.ts"
 import { action, WrongUsage } from "./command.ts"
 import { textOption } from "./options.ts"
 import { result, styledResult } from "./output.ts"
 import { changeLine, taskTable } from "./taskLists.ts"
-import { accountToRead, FOLLOW_NEEDS_SERVER, pagingOf, readingOptions } from "./taskOptions.ts"
+import { pagingOf, readingOptions, scopeToRead } from "./taskOptions.ts"
 import { currentScreen } from "./threadLists.ts"
 
-const printPage = Effect.fnUntraced(function* ({ tasks, next }: Omit<TaskPage, "changes">, whenEmpty: string) {
+const printPage = Effect.fnUntraced(function* (
+  { tasks, next }: Omit<TaskPage, "changes">,
+  whenEmpty: string,
+  ofTeam = false,
+) {
   const screen = yield* currentScreen
   const more = next === null ? "" : `\n\nFor more, add --cursor=${next}`
-  yield* styledResult({ tasks, next }, () => [...(tasks.length > 0 ? taskTable(tasks, screen) : [whenEmpty]), more])
+  yield* styledResult({ tasks, next }, () => [
+    ...(tasks.length > 0 ? taskTable(tasks, screen, ofTeam) : [whenEmpty]),
+    more,
+  ])
 })
 
-const printChange = Effect.fnUntraced(function* (account: Account, id: TaskId, project: ProjectId | undefined) {
-  const page = yield* Effect.catchTag(readTask(account, id, { limit: 1 }), "UnknownTask", () => Effect.succeed(null))
-  if (page === null) return yield* result({ removed: id }, `${shortId(id)}  deleted`)
+const printChange = Effect.fnUntraced(function* (account: Account, id: TaskId, { team, project, member }: TaskQuery) {
+  const page = yield* Effect.catchTag(readTask(account, id, { team, limit: 1 }), "UnknownTask", () =>
+    Effect.succeed(null),
+  )
+  if (page === null)
+    return yield* result({ removed: id }, `${shortId(id)}  ${team ? "no longer shared" : "deleted or linked"}`)
   const { task } = page
-  if (project === undefined || task.projectId === project)
+  if (task.projectId === (project ?? task.projectId) && task.ownerId === (member ?? task.ownerId))
     yield* result({ task }, changeLine(task, yield* currentScreen))
 })
 
@@ -35,6 +45,7 @@ export const tasks = action(
   {
     search: textOption("search", "TEXT", "Only tasks that hold these words"),
     project: textOption("project", "PROJECT", "Only this project's, by its alias or id"),
+    member: textOption("member", "USER", "With --team, only this member's"),
     ...readingOptions,
   },
   Effect.fn("ally tasks")(function* (input) {
@@ -46,11 +57,14 @@ export const tasks = action(
     if (input.follow && search !== undefined) {
       return yield* new WrongUsage({ problem: "--follow cannot go with --search" })
     }
-    const noMatch = search === undefined && typedProject === undefined ? undefined : "No task matches."
+    const typedMember = Option.getOrUndefined(input.member)
+    if (typedMember !== undefined && Option.isNone(input.team)) {
+      return yield* new WrongUsage({ problem: "--member needs --team" })
+    }
+    const noMatch = (search ?? typedProject ?? typedMember) === undefined ? undefined : "No task matches."
 
-    const account = yield* accountToRead(input.local)
-    if (account === undefined) {
-      if (input.follow) return yield* new WrongUsage({ problem: FOLLOW_NEEDS_SERVER })
+    const scope = yield* scopeToRead(input)
+    if (scope === undefined) {
       yield* (yield* Collector).drain
       const page = yield* (yield* Journal).tasks({ ...paging, search, project: typedProject })
       return yield* printPage(
@@ -59,13 +73,18 @@ export const tasks = action(
       )
     }
 
-    const { call, follow } = yield* SyncClient
-    const project = typedProject === undefined ? undefined : (yield* findProject(account, typedProject)).id
-    const page = yield* call(account, (api) => api.reads.tasks({ urlParams: { ...paging, search, project } }))
-    yield* printPage(page, noMatch ?? "No tasks on the server yet. See `ally sync status`, or `ally tasks --local`.")
+    const [{ account, team }, { call, follow }] = [scope, yield* SyncClient]
+    const project = typedProject === undefined ? undefined : (yield* findProject(account, typedProject, team)).id
+    const member = team && typedMember !== undefined ? (yield* findMember(account, team, typedMember)).id : undefined
+    const urlParams = { ...paging, team, search, project, member }
+    const page = yield* call(account, (api) => api.reads.tasks({ urlParams }))
+    const none = team
+      ? "Nothing is shared with this team yet."
+      : "No tasks on the server yet. See `ally sync status`, or `ally tasks --local`."
+    yield* printPage(page, noMatch ?? none, team !== undefined)
     if (!input.follow) return
-    return yield* follow(account, { cursor: page.changes }, (changes) =>
-      Effect.forEach(changes, ({ task }) => printChange(account, task, project), { discard: true }),
+    return yield* follow(account, { team, cursor: page.changes }, (changes) =>
+      Effect.forEach(changes, ({ task }) => printChange(account, task, urlParams), { discard: true }),
     )
   }),
 )

@@ -37,7 +37,7 @@ export class Outbox extends Context.Tag("ally/Outbox")<
     ) => Effect.Effect<void, SqlError>
     /** Counts what the server acked so far as lost, since a restored server may no longer have it. */
     readonly doubtAcks: (account: Account) => Effect.Effect<void, SqlError>
-    /** The account's events and those of no account, by status and reason. */
+    /** By status and reason: the account's events, those of no account, and those blocked as another account's. */
     readonly tally: (account: Account | undefined) => Effect.Effect<ReadonlyArray<Tally>, SqlError>
   }
 >() {}
@@ -130,7 +130,7 @@ export const make: Effect.Effect<Outbox["Type"], never, SqlClient.SqlClient> = E
   const tally = Effect.fn("Outbox.tally")((account: Account | undefined) =>
     tallyRows(sql`
       SELECT status, reason, count(*) AS count FROM events
-      WHERE account IS NULL OR account = ${account?.id ?? null} GROUP BY status, reason`),
+      WHERE account IS NULL OR account = ${account?.id ?? null} OR reason = 'otherAccount' GROUP BY status, reason`),
   )
 
   return { tidy, nextBatch, settle, doubtAcks, tally }

@@ -2,7 +2,12 @@
 import * as Effect from "effect/Effect"
 import type { Redacted } from "effect/Redacted"
 import * as Schema from "effect/Schema"
+import { typedInvite } from "../domain/inviteLink.ts"
+import { serverAddress } from "../domain/serverAddress.ts"
 import { foldTyped } from "../domain/text.ts"
+import type { Credentials, Session } from "../protocol/accounts.ts"
+import type { NameTaken } from "../protocol/errors.ts"
+import type { SignUp } from "../protocol/teams.ts"
 import { type Account, Accounts } from "./Accounts.ts"
 import { SyncClient } from "./SyncClient.ts"
 import { Uploader } from "./Uploader.ts"
@@ -12,6 +17,10 @@ export class UnclearAccount extends Schema.TaggedError<UnclearAccount>()("Unclea
   typed: Schema.String,
   ambiguous: Schema.Boolean,
   candidates: Schema.Array(Schema.String),
+}) {}
+
+export class InviteForOtherServer extends Schema.TaggedError<InviteForOtherServer>()("InviteForOtherServer", {
+  server: Schema.String,
 }) {}
 
 /** Tells apart accounts of the same name. */
@@ -25,14 +34,48 @@ const handOver = Effect.fnUntraced(function* (before: ReadonlyArray<Account>, ne
   return left
 })
 
-export const signIn = Effect.fn("signIn")(function* (url: string, name: string, password: Redacted) {
-  const [accounts, { call }] = yield* Effect.all([Accounts, SyncClient])
-  const session = yield* call({ url, token: null }, (api) => api.open.signIn({ payload: { name, password } }))
+const adopt = Effect.fnUntraced(function* (url: string, session: Session) {
+  const accounts = yield* Accounts
   const before = yield* accounts.all
   const account = yield* accounts.signIn(url, session)
   const left = yield* handOver(before, account)
   yield* (yield* Uploader).sync
   return { account: yield* accounts.reread(account), left }
+})
+
+export const signIn = Effect.fn("signIn")(function* (url: string, payload: Credentials) {
+  return yield* adopt(url, yield* (yield* SyncClient).call({ url, token: null }, (api) => api.open.signIn({ payload })))
+})
+
+export const previewInvite = Effect.fn("previewInvite")(function* (url: string, code: Redacted) {
+  return yield* (yield* SyncClient).call({ url, token: null }, (api) => api.invited.preview({ payload: { code } }))
+})
+
+/** Makes the account and joins the invite's team. Whoever has that account already signs in to it and joins. */
+export const signUp = Effect.fn("signUp")(function* (url: string, { code, ...credentials }: SignUp) {
+  const { call } = yield* SyncClient
+  const asExisting = Effect.fnUntraced(function* (taken: NameTaken) {
+    const session = yield* call({ url, token: null }, (api) => api.open.signIn({ payload: credentials })).pipe(
+      Effect.catchTag("WrongCredentials", () => taken),
+    )
+    yield* call({ url, token: session.token }, (api) => api.teams.join({ payload: { code } })).pipe(
+      Effect.catchIf(
+        (error) => error._tag === "InviteRefused" && error.reason === "alreadyMember",
+        () => Effect.void,
+      ),
+    )
+    return session
+  })
+  const signedUp = call({ url, token: null }, (api) => api.invited.signUp({ payload: { code, ...credentials } }))
+  return yield* adopt(url, yield* Effect.catchTag(signedUp, "NameTaken", asExisting))
+})
+
+/** A link's code is never told to another server than its own. */
+export const joinTeam = Effect.fn("joinTeam")(function* (account: Account, typed: string) {
+  const { server: named, code } = typedInvite(typed)
+  const server = named === undefined ? account.url : yield* serverAddress(named)
+  if (server !== account.url) return yield* new InviteForOtherServer({ server })
+  return yield* (yield* SyncClient).call(account, (api) => api.teams.join({ payload: { code } }))
 })
 
 export const switchAccount = Effect.fn("switchAccount")(function* (typed: string) {

@@ -40,8 +40,9 @@ export const learnPolicy: (exchange: Exchange) => Effect.Effect<Account, SpoolUn
     yield* intents.confirm(sent)
     if (now.device !== account.device) return now
 
-    // A stop made while the request was under way outranks the resume that it carried.
-    const pausedSince = (yield* intents.waiting(now)).some(({ intent }) => intent.kind === "pause")
+    // A stop made while the request was under way outranks the resume that it carried, and the routes in its answer.
+    const since = (yield* intents.waiting(now)).map(({ intent }) => intent)
+    const pausedSince = since.some(({ kind }) => kind === "pause")
     const resumed = resume && !pausedSince && now.active && now.token !== null
     const halt = haltAfterCheckIn(now.halt, { state: policy.device.state, restored: policy.restored }, resumed)
 
@@ -55,7 +56,9 @@ export const learnPolicy: (exchange: Exchange) => Effect.Effect<Account, SpoolUn
       WHERE id = ${now.id}`
     }
 
-    const routes = policy.routes.toSorted((a, b) => (a.id < b.id ? -1 : 1))
+    const routes = policy.routes
+      .filter(({ project }) => !since.some((intent) => "project" in intent && intent.project === project))
+      .toSorted((a, b) => (a.id < b.id ? -1 : 1))
     const stored = yield* routeRows(
       sql`SELECT id, team_name, current FROM routes WHERE account = ${now.id} ORDER BY id`,
     )

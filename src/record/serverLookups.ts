@@ -2,8 +2,8 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { fitting, idPrefix } from "../domain/naming.ts"
-import { TaskId } from "../domain/recordIds.ts"
-import { oneLine } from "../domain/text.ts"
+import { TaskId, type TeamId } from "../domain/recordIds.ts"
+import { foldTyped, oneLine } from "../domain/text.ts"
 import type { PageQuery } from "../protocol/reads.ts"
 import { UnknownProject, UnknownTask } from "./Journal.ts"
 import { type Server, SyncClient } from "./SyncClient.ts"
@@ -17,12 +17,21 @@ export class AmbiguousProject extends Schema.TaggedError<AmbiguousProject>()("Am
 
 export class AmbiguousDevice extends Schema.TaggedError<AmbiguousDevice>()("AmbiguousDevice", choice) {}
 
+export class AmbiguousTeam extends Schema.TaggedError<AmbiguousTeam>()("AmbiguousTeam", choice) {}
+
+/** `candidates` are all of the account's teams. */
+export class UnknownTeam extends Schema.TaggedError<UnknownTeam>()("UnknownTeam", choice) {}
+
+export class AmbiguousMember extends Schema.TaggedError<AmbiguousMember>()("AmbiguousMember", choice) {}
+
+export class UnknownMember extends Schema.TaggedError<UnknownMember>()("UnknownMember", { typed: Schema.String }) {}
+
 export class UnknownDevice extends Schema.TaggedError<UnknownDevice>()("UnknownDevice", { typed: Schema.String }) {}
 
-export const findProject = Effect.fn("findProject")(function* (server: Server, typed: string) {
-  const { projects } = yield* (yield* SyncClient).call(server, (api) => api.reads.projects({ urlParams: {} }))
+export const findProject = Effect.fn("findProject")(function* (server: Server, typed: string, team?: TeamId) {
+  const { projects } = yield* (yield* SyncClient).call(server, (api) => api.reads.projects({ urlParams: { team } }))
   const fits = fitting(projects, typed, ({ alias }) => alias)
-  const candidates = fits.map(({ id, alias, device }) => ({ id, label: `${alias} on ${device}` }))
+  const candidates = fits.map(({ id, alias, owner, device }) => ({ id, label: `${alias} on ${owner}'s ${device}` }))
   if (fits.length > 1) return yield* new AmbiguousProject({ typed, candidates })
   return fits[0] ?? (yield* new UnknownProject({ typed: oneLine(typed, 60) }))
 })
@@ -33,6 +42,27 @@ export const findDevice = Effect.fn("findDevice")(function* (server: Server, typ
   const candidates = fits.map(({ id, name, state }) => ({ id, label: `${name}, ${state}` }))
   if (fits.length > 1) return yield* new AmbiguousDevice({ typed, candidates })
   return fits[0] ?? (yield* new UnknownDevice({ typed: oneLine(typed, 60) }))
+})
+
+export const findTeam = Effect.fn("findTeam")(function* (server: Server, typed: string) {
+  const { teams } = yield* (yield* SyncClient).call(server, (api) => api.teams.list())
+  const fits = fitting(teams, typed, ({ name }) => name)
+  const candidates = (fits.length > 0 ? fits : teams).map(({ id, name, role }) => ({
+    id,
+    label: `${name}, as ${role}`,
+  }))
+  if (fits.length > 1) return yield* new AmbiguousTeam({ typed, candidates })
+  return fits[0] ?? (yield* new UnknownTeam({ typed: oneLine(typed, 60), candidates }))
+})
+
+/** A user's name outranks display names, which anyone can set to it. */
+export const findMember = Effect.fn("findMember")(function* (server: Server, team: TeamId, typed: string) {
+  const { members } = yield* (yield* SyncClient).call(server, (api) => api.reads.members({ path: { team } }))
+  const named = members.filter(({ name }) => foldTyped(name) === foldTyped(typed))
+  const fits = named.length > 0 ? named : fitting(members, typed, ({ displayName }) => displayName)
+  const candidates = fits.map(({ id, name, displayName }) => ({ id, label: `${displayName}, user ${name}` }))
+  if (fits.length > 1) return yield* new AmbiguousMember({ typed, candidates })
+  return fits[0] ?? (yield* new UnknownMember({ typed: oneLine(typed, 60) }))
 })
 
 /** A page of the task whose id is, or begins with, `typed`. */

@@ -17,7 +17,7 @@ import { Intents } from "./Intents.ts"
 import { distrust, learnPolicy } from "./learnPolicy.ts"
 import { Outbox } from "./Outbox.ts"
 import type { Spool, SpoolUnusable } from "./Spool.ts"
-import { type CallError, SyncClient, UnexpectedAnswer } from "./SyncClient.ts"
+import { type Api, type CallError, SyncClient, UnexpectedAnswer } from "./SyncClient.ts"
 
 /** Another database answers at the account's address. */
 export class ServerReplaced extends Schema.TaggedError<ServerReplaced>()("ServerReplaced", {}) {}
@@ -78,16 +78,18 @@ export const makeSyncRound: (home: string) => Effect.Effect<SyncRound, never, Ne
       yield* accounts.halt(account, () => "restored", withNeeds(distrust(account)))
     })
 
-    /** Deletions need no device, so they reach the server from a machine that only reads, or one that it forgot. */
-    const sendDeletions = Effect.fnUntraced(function* (account: Account) {
+    /** For a machine that only reads, or one that the server forgot. */
+    const sendWithoutDevice = Effect.fnUntraced(function* (account: Account) {
       for (let sent = true; sent;) {
         sent = false
         for (const waiting of yield* intents.waiting(account)) {
-          if (waiting.intent.kind !== "delete") continue
-          const path = { task: waiting.intent.task }
-          yield* patiently(call(account, (api) => api.records.deleteTask({ path }))).pipe(
-            Effect.catchTag("NotFound", () => Effect.void),
-          )
+          const { intent } = waiting
+          if (intent.kind === "pause" || intent.kind === "exclude") continue
+          const request = ({ records }: Api) =>
+            intent.kind === "revokeProject"
+              ? records.revokeProject({ path: intent })
+              : records[intent.kind === "delete" ? "deleteTask" : "revokeTask"]({ path: intent })
+          yield* patiently(call(account, request)).pipe(Effect.catchTag("NotFound", () => Effect.void))
           yield* intents.confirm([waiting])
           sent = true
         }
@@ -158,14 +160,16 @@ export const makeSyncRound: (home: string) => Effect.Effect<SyncRound, never, Ne
       (exchange: Exchange): Round =>
       (account) =>
         Effect.suspend(() =>
-          account.device === null ? sendDeletions(account) : exchange(account, account.device),
+          account.device === null ? sendWithoutDevice(account) : exchange(account, account.device),
         ).pipe(
           Effect.asVoid,
           Effect.catchTags({
             DeviceInactive: ({ reason }) =>
               accounts.halt(account, reason === "revoked" ? () => "revoked" : haltOnLeaving, outbox.tidy(account)),
             NotFound: () =>
-              Effect.all([stopAsRestored(account), sendDeletions(account)]).pipe(Effect.zipRight(new DeviceUnknown())),
+              Effect.all([stopAsRestored(account), sendWithoutDevice(account)]).pipe(
+                Effect.zipRight(new DeviceUnknown()),
+              ),
           }),
           Effect.catchTag("NotSignedIn", (refusal) =>
             Effect.gen(function* () {

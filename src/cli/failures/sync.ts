@@ -1,4 +1,4 @@
-import { type InvalidLabel, shortId } from "../../domain/naming.ts"
+import type { InvalidLabel } from "../../domain/naming.ts"
 import type { InvalidServerAddress } from "../../domain/serverAddress.ts"
 import type * as Api from "../../protocol/errors.ts"
 import type { UnclearAccount } from "../../record/accountActions.ts"
@@ -7,19 +7,13 @@ import type { AmbiguousDevice, AmbiguousProject, UnknownDevice } from "../../rec
 import type { DeviceRevoked, SyncNotEnabled } from "../../record/syncActions.ts"
 import type { RoundError } from "../../record/syncRound.ts"
 import { haltWords, obstacleWords } from "../syncWords.ts"
-import { count, table } from "../text.ts"
-import { quoted, type Wording } from "./wording.ts"
+import { count } from "../text.ts"
+import { choose, quoted, type Wording } from "./wording.ts"
 
 export type SyncFailure =
   | (InvalidLabel | InvalidServerAddress | SignedOut | UnclearAccount | SyncNotEnabled | DeviceRevoked)
   | (AmbiguousDevice | AmbiguousProject | UnknownDevice)
   | (RoundError | Api.WrongCredentials | Api.NotFound | Api.InvalidCursor | Api.PlanRefused | Api.DeviceInactive)
-
-const choose = (noun: string, { typed, candidates }: AmbiguousDevice | AmbiguousProject): string =>
-  `${count(candidates.length, noun)} fit "${quoted(typed)}". Name one by its id:\n${table(
-    candidates.map(({ id, label }) => [shortId(id), label]),
-    "  ",
-  )}`
 
 const seconds = (millis: number): string => count(Math.max(1, Math.ceil(millis / 1000)), "second")
 
@@ -60,7 +54,8 @@ export const syncWording: Wording<SyncFailure> = {
   InvalidRequest: ({ problem }) => `The server refused the request (${quoted(problem)}). Correct that and try again.`,
   RequestTooLarge: ({ limitBytes }) => `The server takes at most ${limitBytes} bytes in a request. Send less.`,
   NotFound: ({ what }) => `The server has no such ${what}. It may have just been removed; list them again.`,
-  InvalidCursor: () => "That cursor is not for this listing, or has run out. Start again without --cursor.",
+  InvalidCursor: () =>
+    "That cursor is not for this listing, or is from access that has ended. Start again without --cursor.",
   PlanRefused: ({ reason }) => `The server refused the plan as ${reason}. Nothing changed; run the command again.`,
   DeviceInactive: ({ reason }) =>
     reason === "revoked"

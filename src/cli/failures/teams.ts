@@ -1,9 +1,12 @@
 import type * as Api from "../../protocol/errors.ts"
 import { TEAM_LIMITS } from "../../domain/teamRules.ts"
+import type { InviteForOtherServer } from "../../record/accountActions.ts"
+import type { AmbiguousMember, AmbiguousTeam, UnknownMember, UnknownTeam } from "../../record/serverLookups.ts"
 import { count } from "../text.ts"
-import type { Wording } from "./wording.ts"
+import { candidateTable, choose, type Wording } from "./wording.ts"
 
 export type TeamFailure =
+  | (UnknownTeam | AmbiguousTeam | UnknownMember | AmbiguousMember | InviteForOtherServer)
   | (Api.RoleRequired | Api.LastOwner | Api.StaleVersion | Api.LimitReached)
   | (Api.InviteRefused | Api.NameTaken | Api.ShareRefused)
 
@@ -22,6 +25,13 @@ const limitWords: Record<Api.LimitReached["limit"], string> = {
 }
 
 export const teamWording: Wording<TeamFailure> = {
+  UnknownTeam: (error) =>
+    `You are in no team named "${error.typed}". ${error.candidates.length === 0 ? "Join one with `ally team join CODE`." : `Yours are:\n${candidateTable(error)}`}`,
+  AmbiguousTeam: (error) => choose("team", error),
+  UnknownMember: ({ typed }) => `The team has no member named "${typed}". See \`ally team members\`.`,
+  AmbiguousMember: (error) => choose("member", error),
+  InviteForOtherServer: ({ server }) =>
+    `That invite is for ${server}, and you are signed in elsewhere. Run \`ally login LINK --user NAME\`.`,
   RoleRequired: ({ role }) =>
     `Only the team's ${role === "owner" ? "owners" : "owners and admins"} may do that. See \`ally team members\`.`,
   LastOwner: () =>
