@@ -5,6 +5,7 @@
  * - The latest turn decides the state, and within a turn no prompt undoes an answer or an interruption.
  * - Silence is never taken for success: a turn without an end becomes `stale`.
  */
+import type { NonEmptyReadonlyArray } from "effect/Array"
 import * as Schema from "effect/Schema"
 import { EventKind } from "./event.ts"
 import { oneLine } from "./text.ts"
@@ -31,34 +32,46 @@ export const positionOf = (event: { kind: EventKind; ordinal: number; sourceSeq:
 
 const Mark = Schema.Struct({ rank: Schema.Array(Schema.Number), kind: EventKind, line: Schema.String })
 type Mark = typeof Mark.Type
+type Rank = Mark["rank"]
 
 export const TaskSummary = Schema.Struct({ eventCount: Schema.Number, first: Mark, last: Mark })
 export type TaskSummary = typeof TaskSummary.Type
 
-const isBefore = (rank: ReadonlyArray<number>, other: ReadonlyArray<number>): boolean => {
+const isBefore = (rank: Rank, other: Rank): boolean => {
   const index = rank.findIndex((part, at) => part !== other[at])
   return (rank[index] ?? 0) < (other[index] ?? 0)
 }
 
 export const openingLine = (text: string): string => oneLine(text.trimStart().slice(0, LINE_LIMIT * 4), LINE_LIMIT)
 
-const mark = ({ kind, text }: PlacedEvent, rank: ReadonlyArray<number>): Mark => ({
-  rank,
-  kind,
-  line: openingLine(text),
+const ends = ({ kind }: PlacedEvent): number => Number(kind !== "prompt")
+const asTitle = (event: PlacedEvent): Rank => [ends(event), event.turnOrder, event.position]
+const asLatest = (event: PlacedEvent): Rank => [event.turnOrder, ends(event), event.position]
+
+/** Only the winner's line is made, which is most of the work. */
+const bestMark = (
+  held: Mark | undefined,
+  events: NonEmptyReadonlyArray<PlacedEvent>,
+  rankOf: (event: PlacedEvent) => Rank,
+  beats: (rank: Rank, other: Rank) => boolean,
+): Mark => {
+  const best = events.reduce((best, event) => (beats(rankOf(event), rankOf(best)) ? event : best))
+  const rank = rankOf(best)
+  return held === undefined || beats(rank, held.rank) ? { rank, kind: best.kind, line: openingLine(best.text) } : held
+}
+
+/** Takes in events that the summary does not hold yet. */
+export const summarizeAll = (
+  summary: TaskSummary | undefined,
+  events: NonEmptyReadonlyArray<PlacedEvent>,
+): TaskSummary => ({
+  eventCount: (summary?.eventCount ?? 0) + events.length,
+  first: bestMark(summary?.first, events, asTitle, isBefore),
+  last: bestMark(summary?.last, events, asLatest, (rank, other) => isBefore(other, rank)),
 })
 
-/** Takes in one event that the summary does not hold yet. */
-export const summarize = (summary: TaskSummary | undefined, event: PlacedEvent): TaskSummary => {
-  const ends = Number(event.kind !== "prompt")
-  const asTitle = [ends, event.turnOrder, event.position]
-  const asLatest = [event.turnOrder, ends, event.position]
-  return {
-    eventCount: (summary?.eventCount ?? 0) + 1,
-    first: summary === undefined || isBefore(asTitle, summary.first.rank) ? mark(event, asTitle) : summary.first,
-    last: summary === undefined || isBefore(summary.last.rank, asLatest) ? mark(event, asLatest) : summary.last,
-  }
-}
+export const summarize = (summary: TaskSummary | undefined, event: PlacedEvent): TaskSummary =>
+  summarizeAll(summary, [event])
 
 export interface TaskOutline {
   readonly title: string

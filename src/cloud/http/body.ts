@@ -38,7 +38,10 @@ const STRINGS_AND_STRUCTURE = /"[^"\\]*(?:\\.[^"\\]*)*"?|[[\]{},]/g
 /** Decoding recurses, and spends far more on a value than its two bytes, so size alone does not bound it. */
 const hasModestShape = (json: string): boolean => {
   let [depth, values] = [0, 1]
-  for (const [token] of json.matchAll(STRINGS_AND_STRUCTURE)) {
+  // `test` builds no match, and a token's last character says what it is.
+  const tokens = new RegExp(STRINGS_AND_STRUCTURE)
+  while (tokens.test(json)) {
+    const token = json[tokens.lastIndex - 1]
     if (token === "[" || token === "{") depth++
     else if (token === "]" || token === "}") depth--
     else if (token === ",") values++

@@ -6,6 +6,7 @@ import { EventKind, type Slot } from "../../domain/event.ts"
 import { ProjectId, type RouteId, TaskId, TurnKey, UserId } from "../../domain/recordIds.ts"
 import type { UploadEvent } from "../../protocol/uploads.ts"
 import { Flag, rowsOf } from "../../sql/rows.ts"
+import { together } from "../../sql/together.ts"
 import type { DeviceRow } from "./devices.ts"
 import { grantsOf, type LiveRoute, liveRoutes, lockTeamsOf } from "./grants.ts"
 import { type Listing, listingsOf } from "./listings.ts"
@@ -85,14 +86,18 @@ export const readKnown: (owner: UserId, device: DeviceRow, events: ReadonlyArray
       SELECT id, owner, head, project, unshared, CASE WHEN deleted_seq IS NULL THEN 0 ELSE 1 END AS deleted
       FROM tasks WHERE ${sql.in("id", taskIds)}`)
     const tasks = new Map(found.map((task) => [task.id, task]))
-    const projects = events.every(({ task }) => tasks.get(task)?.project)
-      ? []
-      : yield* projectRows(sql`SELECT id, head FROM projects WHERE owner = ${owner} AND ${sql.in("id", projectIds)}`)
-    const exclusions = device.hasExclusions
-      ? yield* exclusionRows(sql`
-          SELECT subject, epoch FROM exclusions
-          WHERE device = ${device.id} AND ${sql.in("subject", [...taskIds, ...projectIds])}`)
-      : []
+    const [projects, exclusions, listings, slots] = yield* together(
+      events.every(({ task }) => tasks.get(task)?.project)
+        ? Effect.succeed([])
+        : projectRows(sql`SELECT id, head FROM projects WHERE owner = ${owner} AND ${sql.in("id", projectIds)}`),
+      device.hasExclusions
+        ? exclusionRows(sql`
+            SELECT subject, epoch FROM exclusions
+            WHERE device = ${device.id} AND ${sql.in("subject", [...taskIds, ...projectIds])}`)
+        : Effect.succeed([]),
+      listingsOf(owner, distinct(found.map(({ head }) => head))),
+      readSlots(events.filter(({ task }) => tasks.get(task)?.owner === owner)),
+    )
 
     const shares = events.some(({ stamp }) => stamp.route !== null)
     if (shares) yield* lockTeamsOf(owner)
@@ -100,11 +105,11 @@ export const readKnown: (owner: UserId, device: DeviceRow, events: ReadonlyArray
     return {
       device,
       tasks,
-      listings: yield* listingsOf(owner, distinct(found.map(({ head }) => head))),
+      listings,
       projectHeads: new Map(projects.map(({ id, head }) => [id, head])),
       exclusions: new Map(exclusions.map(({ subject, epoch }) => [subject, epoch])),
       routes: shares ? yield* liveRoutes(owner, device.id) : [],
       grants: new Map(grants.map(({ task, route, state, epoch }) => [task, { route, live: state === "live", epoch }])),
-      ...(yield* readSlots(events.filter(({ task }) => tasks.get(task)?.owner === owner))),
+      ...slots,
     }
   })

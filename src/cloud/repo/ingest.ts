@@ -6,10 +6,11 @@ import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { type DeviceId, type ProjectId, type TaskId, type UserId } from "../../domain/recordIds.ts"
-import { type PlacedEvent, positionOf, summarize } from "../../domain/taskSummary.ts"
+import { type PlacedEvent, positionOf, summarizeAll } from "../../domain/taskSummary.ts"
 import { DeviceInactive, LeaseNotHeld, type NotFound } from "../../protocol/errors.ts"
 import type { Batch, BatchResult, EventResult, UploadEvent } from "../../protocol/uploads.ts"
 import { rowsOf } from "../../sql/rows.ts"
+import { together } from "../../sql/together.ts"
 import { SearchIndex } from "../SearchIndex.ts"
 import { ServerSettings } from "../ServerSettings.ts"
 import { chargedBytes, judge } from "./admission.ts"
@@ -68,7 +69,7 @@ const admit = (
   return { results, accepted }
 }
 
-const addTasks: (owner: UserId, device: DeviceId, firstEvents: ReadonlyArray<UploadEvent>) => Query<void> =
+const addProjects: (owner: UserId, device: DeviceId, firstEvents: ReadonlyArray<UploadEvent>) => Query<void> =
   Effect.fnUntraced(function* (owner, device, firstEvents) {
     if (firstEvents.length === 0) return
     const sql = yield* SqlClient.SqlClient
@@ -82,6 +83,12 @@ const addTasks: (owner: UserId, device: DeviceId, firstEvents: ReadonlyArray<Upl
       }),
     )
     yield* sql`INSERT INTO projects ${sql.insert(projects)} ON CONFLICT DO NOTHING`
+  })
+
+const addTasks: (owner: UserId, device: DeviceId, firstEvents: ReadonlyArray<UploadEvent>) => Query<void> =
+  Effect.fnUntraced(function* (owner, device, firstEvents) {
+    if (firstEvents.length === 0) return
+    const sql = yield* SqlClient.SqlClient
     const tasks = firstEvents.map(({ task, project, branch }) => ({
       id: task,
       owner,
@@ -107,15 +114,29 @@ const withEvents = (
   activeAt: number,
 ): ReadonlyArray<Listing> => {
   const stored = new Map(before.map((listing) => [listing.task, listing]))
-  const changed = new Map<TaskId, Listing>()
+  const byTask = new Map<TaskId, Arr.NonEmptyArray<Accepted>>()
   for (const accepted of events) {
-    const { task, project } = place(accepted.event)
-    const listing = changed.get(task) ?? stored.get(task)
-    changed.delete(task)
-    const summary = summarize(listing?.summary, accepted)
-    changed.set(task, { task, author, project: listing?.project ?? project, summary, activeAt })
+    const { task } = place(accepted.event)
+    const earlier = byTask.get(task) ?? []
+    // The task with the latest event comes last.
+    byTask.delete(task)
+    byTask.set(task, Arr.append(earlier, accepted))
   }
-  return [...changed.values()]
+  return Array.from(byTask, ([task, added]) => {
+    const listing = stored.get(task)
+    const project = listing?.project ?? place(added[0].event).project
+    return { task, author, project, summary: summarizeAll(listing?.summary, added), activeAt }
+  })
+}
+
+/** Gives the account's counter. */
+const showOwner = (owner: UserId, accepted: ReadonlyArray<Accepted>, known: Known, now: number): Query<number> => {
+  const place = ({ task, project }: UploadEvent): { task: TaskId; project: ProjectId } => ({
+    task: known.tasks.get(task)?.head ?? task,
+    project: known.projectHeads.get(project) ?? project,
+  })
+  const added = accepted.reduce((sum, { bytes }) => sum + bytes, 0)
+  return putListings(owner, withEvents(owner, known.listings, accepted, place, now), added)
 }
 
 const showTeams: (author: UserId, shared: ReadonlyArray<Accepted>, known: Known, now: number) => Query<void> =
@@ -127,7 +148,6 @@ const showTeams: (author: UserId, shared: ReadonlyArray<Accepted>, known: Known,
             task,
             author,
             team: route.team,
-
             epoch: 1,
             route: route.id,
             state: "live",
@@ -148,6 +168,31 @@ const showTeams: (author: UserId, shared: ReadonlyArray<Accepted>, known: Known,
   })
 
 const pkRows = rowsOf(Schema.Struct({ pk: Schema.Number }))
+
+const addEvents: (owner: UserId, accepted: ReadonlyArray<Accepted>, known: Known, now: number, skewed: boolean) => Effect.Effect<void, SqlError, SqlClient.SqlClient | SearchIndex> =
+  Effect.fnUntraced(function* (owner, accepted, known, now, skewed) {
+  const sql = yield* SqlClient.SqlClient
+  const rows = accepted.map(({ event, turnOrder, position, bytes, route }) => ({
+    task: event.task,
+    turn: event.turn,
+    kind: event.kind,
+    ordinal: event.ordinal,
+    turn_order: turnOrder,
+    position,
+    grant_epoch: (route && known.grants.get(event.task)?.epoch) ?? 0,
+    occurred_at: event.occurredAt,
+    received_at: now,
+    skewed: Number(skewed),
+    cut: Number(event.cut),
+    bytes,
+    text: event.text,
+  }))
+  const stored = yield* pkRows(sql`INSERT INTO events ${sql.insert(rows)} RETURNING pk`)
+  yield* (yield* SearchIndex).enqueue(
+    owner,
+    stored.map(({ pk }) => pk),
+  )
+})
 
 export const ingest: (
   owner: UserId,
@@ -174,37 +219,17 @@ export const ingest: (
   if (accepted.length === 0) return { results, position: { device: device.writes, account: scope.seq } }
 
   const unplaced = accepted.map(({ event }) => event).filter(({ task }) => !known.tasks.get(task)?.project)
-  yield* addTasks(owner, deviceId, [...new Map(unplaced.toReversed().map((event) => [event.task, event])).values()])
-
-  const skewed = Number(Math.abs(batch.sentAt - now) > SKEW_MILLIS)
-  const rows = accepted.map(({ event, turnOrder, position, bytes, route }) => ({
-    task: event.task,
-    turn: event.turn,
-    kind: event.kind,
-    ordinal: event.ordinal,
-    turn_order: turnOrder,
-    position,
-    grant_epoch: (route && known.grants.get(event.task)?.epoch) ?? 0,
-    occurred_at: event.occurredAt,
-    received_at: now,
-    skewed,
-    cut: Number(event.cut),
-    bytes,
-    text: event.text,
-  }))
-  const stored = yield* pkRows(sql`INSERT INTO events ${sql.insert(rows)} RETURNING pk`)
-  yield* (yield* SearchIndex).enqueue(
-    owner,
-    stored.map(({ pk }) => pk),
+  const firstEvents = [...new Map(unplaced.toReversed().map((event) => [event.task, event])).values()]
+  const skewed = Math.abs(batch.sentAt - now) > SKEW_MILLIS
+  const newProjects = firstEvents.filter(({ project }) => !known.projectHeads.has(project))
+  const [, , account] = yield* together(
+    addTasks(owner, deviceId, firstEvents),
+    addEvents(owner, accepted, known, now, skewed),
+    // Summed up while the database is busy with the events.
+    Effect.suspend(() => showOwner(owner, accepted, known, now)),
+    addProjects(owner, deviceId, newProjects),
+    sql`UPDATE devices SET writes = writes + 1, last_seen_at = ${now} WHERE id = ${deviceId}`,
   )
-
-  const place = ({ task, project }: UploadEvent): { task: TaskId; project: ProjectId } => ({
-    task: known.tasks.get(task)?.head ?? task,
-    project: known.projectHeads.get(project) ?? project,
-  })
-  const added = accepted.reduce((sum, { bytes }) => sum + bytes, 0)
-  const account = yield* putListings(owner, withEvents(owner, known.listings, accepted, place, now), added)
   yield* showTeams(owner, accepted, known, now)
-  yield* sql`UPDATE devices SET writes = writes + 1, last_seen_at = ${now} WHERE id = ${deviceId}`
   return { results, position: { device: device.writes + 1, account } }
 })
