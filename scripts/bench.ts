@@ -4,9 +4,10 @@ import { capture } from "./bench/capture.ts"
 import type { Row } from "./bench/measure.ts"
 import { search } from "./bench/search.ts"
 import { ingest } from "./bench/server.ts"
+import { stream } from "./bench/stream.ts"
 import { threads } from "./bench/threads.ts"
 
-const groups: Record<string, () => AsyncGenerator<Row>> = { threads, capture, ingest, search }
+const groups: Record<string, () => AsyncGenerator<Row>> = { threads, capture, ingest, stream, search }
 
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(groups)
 console.log(`Node ${process.version}, ${availableParallelism()} cores of ${cpus()[0]?.model}\n`)

@@ -1,4 +1,5 @@
 import { spawnSync } from "node:child_process"
+import { type Engine, engines, providePostgres } from "../../test/support/postgres.ts"
 
 /** One line of the report. Every figure is a ratio of two things measured in this run. */
 export interface Row {
@@ -53,3 +54,13 @@ export async function againstNode(
     goal: { atMost },
   }
 }
+
+export const onEachEngine = (rowsOn: (engine: Engine) => AsyncGenerator<Row>) =>
+  async function* (): AsyncGenerator<Row> {
+    const stopPostgres = await providePostgres()
+    try {
+      for (const engine of engines) yield* rowsOn(engine)
+    } finally {
+      await stopPostgres()
+    }
+  }

@@ -1,8 +1,8 @@
 /** Search through HTTP, on each engine. One reader owns nearly all of the events, and another one in a hundred. */
 import { setTimeout as sleep } from "node:timers/promises"
-import { type Engine, engines, providePostgres } from "../../test/support/postgres.ts"
+import type { Engine } from "../../test/support/postgres.ts"
 import { type Api, enrol, newId, startServer } from "../../test/support/server.ts"
-import { againstNode, type Row, timed } from "./measure.ts"
+import { againstNode, onEachEngine, type Row, timed } from "./measure.ts"
 import { textSource, VOCABULARY } from "./text.ts"
 
 const EVENTS = Number(process.env.BENCH_EVENTS ?? 100_000)
@@ -57,11 +57,4 @@ async function* searchOn(engine: Engine): AsyncGenerator<Row> {
   }
 }
 
-export async function* search(): AsyncGenerator<Row> {
-  const stopPostgres = await providePostgres()
-  try {
-    for (const engine of engines) yield* searchOn(engine)
-  } finally {
-    await stopPostgres()
-  }
-}
+export const search = onEachEngine(searchOn)

@@ -4,9 +4,9 @@ import { once } from "node:events"
 import { request } from "node:http"
 import { json } from "node:stream/consumers"
 import { setTimeout as sleep } from "node:timers/promises"
-import { type Engine, engines, freshDatabase, providePostgres } from "../../test/support/postgres.ts"
+import { type Engine, freshDatabase } from "../../test/support/postgres.ts"
 import { enrol, newId, startServer } from "../../test/support/server.ts"
-import { median, type Row, timed } from "./measure.ts"
+import { median, onEachEngine, type Row, timed } from "./measure.ts"
 import { textSource } from "./text.ts"
 
 const BATCH = 100
@@ -37,7 +37,7 @@ async function postEach(url: string, token: string | undefined, bodies: Readonly
   }
 }
 
-async function ingestOn(engine: Engine): Promise<Row> {
+async function* ingestOn(engine: Engine): AsyncGenerator<Row> {
   const [server, bare] = await Promise.all([startServer(engine), startBareServer(engine)])
   try {
     const { text } = textSource()
@@ -66,7 +66,7 @@ async function ingestOn(engine: Engine): Promise<Row> {
     }
     const rate = (side: "ours" | "theirs"): string =>
       `${Math.round((BATCH * BATCHES_PER_ROUND * 1000) / median(rounds.map((round) => round[side])))}/s`
-    return {
+    yield {
       what: `Ingest, events of 1 KB in batches of ${BATCH}, ${engine}`,
       measured: rate("ours"),
       ratio: median(rounds.map(({ ours, theirs }) => theirs / ours)),
@@ -78,11 +78,4 @@ async function ingestOn(engine: Engine): Promise<Row> {
   }
 }
 
-export async function* ingest(): AsyncGenerator<Row> {
-  const stopPostgres = await providePostgres()
-  try {
-    for (const engine of engines) yield await ingestOn(engine)
-  } finally {
-    await stopPostgres()
-  }
-}
+export const ingest = onEachEngine(ingestOn)

@@ -169,30 +169,37 @@ const showTeams: (author: UserId, shared: ReadonlyArray<Accepted>, known: Known,
 
 const pkRows = rowsOf(Schema.Struct({ pk: Schema.Number }))
 
-const addEvents: (owner: UserId, accepted: ReadonlyArray<Accepted>, known: Known, now: number, skewed: boolean) => Effect.Effect<void, SqlError, SqlClient.SqlClient | SearchIndex> =
-  Effect.fnUntraced(function* (owner, accepted, known, now, skewed) {
-  const sql = yield* SqlClient.SqlClient
-  const rows = accepted.map(({ event, turnOrder, position, bytes, route }) => ({
-    task: event.task,
-    turn: event.turn,
-    kind: event.kind,
-    ordinal: event.ordinal,
-    turn_order: turnOrder,
-    position,
-    grant_epoch: (route && known.grants.get(event.task)?.epoch) ?? 0,
-    occurred_at: event.occurredAt,
-    received_at: now,
-    skewed: Number(skewed),
-    cut: Number(event.cut),
-    bytes,
-    text: event.text,
-  }))
-  const stored = yield* pkRows(sql`INSERT INTO events ${sql.insert(rows)} RETURNING pk`)
-  yield* (yield* SearchIndex).enqueue(
-    owner,
-    stored.map(({ pk }) => pk),
-  )
-})
+const addEvents: (
+  owner: UserId,
+  accepted: ReadonlyArray<Accepted>,
+  known: Known,
+  now: number,
+  skewed: boolean,
+) => Effect.Effect<void, SqlError, SqlClient.SqlClient | SearchIndex> = Effect.fnUntraced(
+  function* (owner, accepted, known, now, skewed) {
+    const sql = yield* SqlClient.SqlClient
+    const rows = accepted.map(({ event, turnOrder, position, bytes, route }) => ({
+      task: event.task,
+      turn: event.turn,
+      kind: event.kind,
+      ordinal: event.ordinal,
+      turn_order: turnOrder,
+      position,
+      grant_epoch: (route && known.grants.get(event.task)?.epoch) ?? 0,
+      occurred_at: event.occurredAt,
+      received_at: now,
+      skewed: Number(skewed),
+      cut: Number(event.cut),
+      bytes,
+      text: event.text,
+    }))
+    const stored = yield* pkRows(sql`INSERT INTO events ${sql.insert(rows)} RETURNING pk`)
+    yield* (yield* SearchIndex).enqueue(
+      owner,
+      stored.map(({ pk }) => pk),
+    )
+  },
+)
 
 export const ingest: (
   owner: UserId,
