@@ -1,16 +1,23 @@
 import * as SqlClient from "@effect/sql/SqlClient"
 import * as Effect from "effect/Effect"
 
+type Part = Effect.Effect<unknown, unknown, unknown>
+
 /**
  * Runs parts of one transaction that do not depend on each other. PostgreSQL is sent each statement without waiting
  * for the answer to the last, since the wait costs more than a small statement does.
  */
-export const together = <const Parts extends ReadonlyArray<Effect.Effect<unknown, unknown, unknown>>>(
+export function together<Parts extends ReadonlyArray<Part>>(
   ...parts: Parts
-) =>
-  Effect.flatMap(SqlClient.SqlClient, (sql) =>
+): Effect.Effect<
+  { readonly [Index in keyof Parts]: Effect.Effect.Success<Parts[Index]> },
+  Effect.Effect.Error<Parts[number]>,
+  Effect.Effect.Context<Parts[number]> | SqlClient.SqlClient
+>
+export function together(...parts: ReadonlyArray<Part>): Part {
+  const all = Effect.flatMap(SqlClient.SqlClient, (sql) =>
     Effect.all(parts, { concurrency: sql.onDialectOrElse({ pg: () => parts.length, orElse: () => 1 }) }),
-  ).pipe(
-    // Interrupting a part cancels whatever the connection is doing by then, which could be the ROLLBACK.
-    Effect.uninterruptible,
   )
+  // Interrupting a part cancels whatever the connection is doing by then, which could be the ROLLBACK.
+  return Effect.uninterruptible(all)
+}
