@@ -57,7 +57,7 @@ describe.each(engines)("devices that sync to %s", (engine) => {
     expect(await laptop.sync()).toMatchObject({ state: "off", acked: 0, local: 2 })
     expect((await api.get("/devices")).devices).toEqual([])
 
-    await laptop.json(["sync", "enable", "--device-name", "laptop", "--yes"])
+    await laptop.json(["sync", "enable", "--device-name", "笔记本", "--yes"])
     await task.turn("after", "yes")
     await (await laptop.startTask({ source: "resume" })).turn("an older task")
     expect(await laptop.sync()).toMatchObject({ acked: 2, reasons: { local: { syncOff: 2, notNew: 2 } } })
@@ -71,7 +71,7 @@ describe.each(engines)("devices that sync to %s", (engine) => {
     await desk.sync()
     expect(await desk.failure(["tasks", "--project", "shop"])).toMatchObject({ code: "AmbiguousProject" })
     const { projects } = await desk.json(["project", "list"])
-    expect(await desk.titles("--project", projects.find(({ device }) => device === "laptop").id)).toEqual(["after"])
+    expect(await desk.titles("--project", projects.find(({ device }) => device === "笔记本").id)).toEqual(["after"])
   })
 
   it("A14 A21 a lost ack doubles nothing, and a copy of the home cannot upload beside it", async () => {

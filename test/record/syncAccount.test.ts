@@ -12,6 +12,7 @@ it("A05 after a sign-out the queue waits for a resume, and the gap is never sent
   const { laptop, stored } = await person(server)
   const task = await laptop.startTask()
   await task.prompt("queued")
+  expect(await laptop.json(["sync", "status"])).toMatchObject({ state: "pending", pending: 1 })
   expect(await laptop.json(["logout"])).toMatchObject({ confirmed: true })
   await task.prompt("in the gap")
   expect(await laptop.sync()).toMatchObject({ state: "signedOut", pending: 1, local: 1 })

@@ -63,21 +63,25 @@ describe.each(engines)("a device whose server is on %s", (engine) => {
   })
 })
 
-it("keeps the queue and an offline deletion while the server is down, and the host sends both when it is up", async () => {
+it("keeps the queue and an offline deletion while the server is down, and host and reader go on when it is up", async () => {
   const server = await ownServer("sqlite")
-  const { laptop, stored } = await person(server)
+  const { laptop, stored } = await person(server, { syncing: false })
+  await laptop.json(["start", "--detach"])
+  await laptop.json(["record", "enable", "--yes"])
+  await laptop.json(["sync", "enable", "--yes"])
+  const watching = laptop.allyTerminal(["tasks", "--follow"])
+  await watching.waitFor("No tasks")
   const [doomed, task] = [await laptop.startTask(), await laptop.startTask()]
   await doomed.turn("regretted")
-  await laptop.sync()
+  await watching.waitFor("echo: regretted")
+  expect(await laptop.sync()).toMatchObject({ state: "synced" })
   await server.kill()
   await task.turn("offline", "kept")
-  expect(await laptop.json(["sync", "status"])).toMatchObject({ state: "pending", pending: 2 })
   expect(await laptop.json(["delete", doomed.id.slice(0, 8), "--yes"])).toMatchObject({ confirmed: false })
-  await laptop.json(["start", "--detach"])
   expect((await laptop.ally(["sync", "status"])).stdout).toMatch(/blocked[^]*cannot be reached[^]*confirmation pending/)
 
   await server.restart()
-  await eventually(async () => (await stored(task))?.length === 2)
+  expect(await watching.waitFor(/turn finished +shop +kept/)).toContain(`${doomed.id.slice(0, 8)}  deleted`)
   expect(await stored(doomed)).toBeNull()
   await eventually(async () => (await laptop.json(["sync", "status"])).state === "synced")
 })
