@@ -22,7 +22,7 @@ export interface Ending {
 }
 
 const grantRows = rowsOf(Schema.Struct({ task: TaskId, team: TeamId, route: Schema.NullOr(RouteId) }))
-const routeRows = rowsOf(Schema.Struct({ project: ProjectId, team: TeamId }))
+const routeRows = rowsOf(Schema.Struct({ id: RouteId, project: ProjectId, team: TeamId }))
 
 /** Ends the author's routes and live grants that fit. Their teams must be locked. */
 export const endShares: (ending: Ending, where: { routes?: Fragment; grants: Fragment }) => Query<void> =
@@ -34,7 +34,7 @@ export const endShares: (ending: Ending, where: { routes?: Fragment; grants: Fra
         ? []
         : yield* routeRows(sql`
             UPDATE routes SET state = 'ended' WHERE owner = ${author} AND state <> 'ended' AND ${where.routes}
-            RETURNING project, team`)
+            RETURNING id, project, team`)
     const live = sql`author = ${author} AND state = 'live' AND ${where.grants}`
     const granted = sql`(SELECT task FROM grants WHERE ${live})`
     const grants = yield* grantRows(sql`SELECT task, team, route FROM grants WHERE ${live}`)
@@ -43,9 +43,10 @@ export const endShares: (ending: Ending, where: { routes?: Fragment; grants: Fra
     for (const team of new Set(grants.map((grant) => grant.team))) yield* removeListings(team, sql`task IN ${granted}`)
     yield* sql`UPDATE grants SET state = ${action === "hidden" ? "hidden" : "ended"} WHERE ${live}`
 
-    const named = grants.filter(({ route }) => route === null || where.routes === undefined)
+    const ended = new Set(routes.map(({ id }) => id))
+    const named = grants.filter(({ route }) => route === null || !ended.has(route))
     yield* audit([
-      ...routes.map((route) => ({ ...ending, ...route })),
+      ...routes.map(({ project, team }) => ({ ...ending, project, team })),
       ...named.map(({ task, team }) => ({ ...ending, task, team })),
     ])
   })
@@ -65,11 +66,16 @@ export const unshareProject: (author: UserId, project: ProjectId) => Query<void>
     const sql = yield* SqlClient.SqlClient
     const routes = sql`project IN (
       SELECT part.id FROM projects p JOIN projects part USING (owner, head) WHERE owner = ${author} AND p.id = ${project})`
+    const own = sql`owner = ${author} AND ${routes}`
     // The owner sees a linked task under the project of its head.
-    const grants = sql`task IN (
-      SELECT id FROM tasks WHERE owner = ${author} AND (${routes} OR head IN (SELECT id FROM tasks WHERE owner = ${author} AND ${routes})))`
+    const linked = sql`head IN (SELECT id FROM tasks WHERE ${own})`
+    // A task that another device stored first has that device's project, and is known here only by its route.
+    const grants = sql`(task IN (SELECT id FROM tasks WHERE ${own} UNION SELECT id FROM tasks WHERE ${linked})
+      OR route IN (SELECT id FROM routes WHERE ${own}))`
     yield* lockTeamsOf(author)
     yield* endShares({ action: "revoked", actor: author, subject: author }, { routes, grants })
+    // A linked task's own route may live on, so its device must be told.
+    yield* sql`UPDATE tasks SET unshared = 1 WHERE ${linked} AND id <> head AND NOT ${routes}`
   },
 )
 

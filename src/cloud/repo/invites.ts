@@ -9,6 +9,7 @@ import * as Schema from "effect/Schema"
 import { digest, randomId } from "../../domain/digest.ts"
 import { InviteId, TeamId, type UserId } from "../../domain/recordIds.ts"
 import { TEAM_LIMITS, USUAL_INVITE_DAYS } from "../../domain/teamRules.ts"
+import { foldTyped } from "../../domain/text.ts"
 import { InviteRefused, LimitReached, NotFound } from "../../protocol/errors.ts"
 import type { InvitePreview, NewInvite, Team } from "../../protocol/teams.ts"
 import { rowsOf } from "../../sql/rows.ts"
@@ -27,7 +28,7 @@ const inviteRows = rowsOf(
   }),
 )
 
-const hashOf = (code: Redacted.Redacted): string => digest(`ally invite ${Redacted.value(code)}`)
+const hashOf = (code: Redacted.Redacted): string => digest(`ally invite ${foldTyped(Redacted.value(code))}`)
 
 type Stated = InvitePreview & { readonly state: "open" | "spent" | "revoked" | "expired" }
 

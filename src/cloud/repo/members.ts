@@ -101,19 +101,20 @@ const endMembership: (act: Act, member: UserId) => Query<void> = Effect.fnUntrac
   yield* storeRole(team, member, null)
 })
 
-/** The member's present role, if the team would still have an owner with them in the role `next`. */
-const roleBefore: (team: TeamId, member: UserId, next: Role | null) => Query<Role, NotFound | LastOwner> =
-  Effect.fnUntraced(function* (team, member, next) {
-    const members = yield* membersOf(team)
+const roleOf = (team: TeamId, member: UserId): Query<Role, NotFound> =>
+  Effect.flatMap(membersOf(team), (members) => {
     const found = members.find(({ id }) => id === member)
-    if (found === undefined) return yield* new NotFound({ what: "member" })
-    return next === "owner" || keepsAnOwner(members, member) ? found.role : yield* new LastOwner()
+    return found ? Effect.succeed(found.role) : new NotFound({ what: "member" })
   })
+
+const requireAnotherOwner = (team: TeamId, member: UserId): Query<void, LastOwner> =>
+  Effect.flatMap(membersOf(team), (members) => (keepsAnOwner(members, member) ? Effect.void : new LastOwner()))
 
 export const changeRole: (act: Act, member: UserId, role: Role) => Query<void, TeamRefusal> = Effect.fnUntraced(
   function* (act, member, role) {
     yield* lockTeamFor(act, "changeRole")
-    if ((yield* roleBefore(act.team, member, role)) === role) return
+    if ((yield* roleOf(act.team, member)) === role) return
+    yield* requireAnotherOwner(act.team, member)
     yield* storeRole(act.team, member, role)
     yield* audit([{ action: "roleChanged", actor: act.actor, subject: member, team: act.team, role }])
   },
@@ -124,8 +125,9 @@ export const removeMember: (act: Act, member: UserId) => Query<void, TeamRefusal
   function* (act, member) {
     const leaves = member === act.actor
     const { role } = yield* lockTeamFor(act, leaves ? undefined : "removeMember")
-    const theirs = yield* roleBefore(act.team, member, null)
+    const theirs = yield* roleOf(act.team, member)
     if (!leaves) yield* requireRole(role, removalOf(theirs))
+    yield* requireAnotherOwner(act.team, member)
     yield* endMembership(act, member)
     yield* audit([{ action: leaves ? "left" : "removed", actor: act.actor, subject: member, team: act.team }])
   },
@@ -133,11 +135,13 @@ export const removeMember: (act: Act, member: UserId) => Query<void, TeamRefusal
 
 /** It takes every member's lock, so call it in a transaction that holds none. */
 export const dissolve: (act: Act) => Query<void, TeamRefusal> = Effect.fnUntraced(function* (act) {
-  const { version } = yield* ownTeam(act.actor, act.team)
+  const { role, version } = yield* ownTeam(act.actor, act.team)
+  yield* requireRole(role, "dissolve")
+  if ((act.version ?? version) !== version) return yield* new StaleVersion()
   const members = yield* membersOf(act.team)
   yield* lockScopes(members.map(({ id }) => id))
   // Someone who joined meanwhile is not locked, and has raised the version.
-  yield* lockTeamFor({ ...act, version: act.version ?? version }, "dissolve")
+  yield* lockTeamFor({ ...act, version }, "dissolve")
   for (const { id } of members) yield* endMembership(act, id)
   yield* audit(members.map(({ id }) => ({ action: "dissolved", actor: act.actor, subject: id, team: act.team })))
 })

@@ -81,6 +81,8 @@ export const shareTurns: (author: UserId, action: typeof TurnsAction.Type) => Qu
           epoch = CASE grants.state WHEN 'live' THEN grants.epoch ELSE grants.epoch + 1 END,
           route = CASE grants.state WHEN 'live' THEN grants.route END
         RETURNING epoch`)
+      // No route adds to a grant that it did not make, and the device must learn that, or its events would be refused.
+      yield* sql`UPDATE tasks SET unshared = 1 WHERE id = (SELECT task FROM grants WHERE task = ${task} AND route IS NULL)`
       const shown = sql`grant_epoch = ${grant?.epoch}`
       for (const pks of Arr.chunksOf(events, 1000)) {
         yield* sql`UPDATE events SET ${shown} WHERE task = ${task} AND pk IN ${sql.in(pks)}`

@@ -8,7 +8,9 @@ import { NotFound } from "../../protocol/errors.ts"
 import { firstRowOf, rowsOf } from "../../sql/rows.ts"
 import { SearchIndex } from "../SearchIndex.ts"
 import { unshareTasks } from "./endShares.ts"
+import { lockTeamsOf } from "./grants.ts"
 import { amendListings, removeListings } from "./listings.ts"
+import { teamsOf } from "./members.ts"
 import { advance, type Query } from "./scopes.ts"
 
 const idRows = rowsOf(Schema.Struct({ id: TaskId }))
@@ -55,5 +57,8 @@ export const renameProject: (owner: UserId, project: ProjectId, alias: string) =
     const renamed =
       yield* sql`UPDATE projects SET alias = ${alias} WHERE owner = ${owner} AND id = ${project} RETURNING id`
     if (renamed.length === 0) return yield* new NotFound({ what: "project" })
-    yield* amendListings(owner, sql`project = ${project}`)
+    yield* lockTeamsOf(owner)
+    for (const scope of [owner, ...(yield* teamsOf(owner)).map(({ id }) => id)]) {
+      yield* amendListings(scope, sql`author = ${owner} AND project = ${project}`)
+    }
   })

@@ -62,6 +62,7 @@ export const readShares: (view: Visibility) => Effect.Effect<Shares, SqlError> =
       part`l.task, l.summary, teams.id AS team_id, teams.name AS team_name, CASE g.state WHEN 'hidden' THEN 1 ELSE 0 END AS hidden,
         count(e.pk) AS shared_events`,
       part`JOIN tasks part ON part.head = l.task JOIN grants g ON g.task = part.id JOIN teams ON teams.id = g.team
+        JOIN memberships m ON m.team = g.team AND m.member = g.author AND m.role IS NOT NULL
         LEFT JOIN events e ON e.task = g.task AND e.grant_epoch = g.epoch AND g.state = 'live'
         WHERE g.author = ${view.reader} AND (g.state = 'hidden' OR g.state = 'live' AND g.route IS NULL)
         GROUP BY l.task, l.summary, l.activity_seq, teams.id, teams.name, g.state ORDER BY l.activity_seq DESC`,
