@@ -5,9 +5,10 @@ import type { Row } from "./bench/measure.ts"
 import { search } from "./bench/search.ts"
 import { ingest } from "./bench/server.ts"
 import { stream } from "./bench/stream.ts"
+import { teams } from "./bench/teams.ts"
 import { threads } from "./bench/threads.ts"
 
-const groups: Record<string, () => AsyncGenerator<Row>> = { threads, capture, ingest, stream, search }
+const groups: Record<string, () => AsyncGenerator<Row>> = { threads, capture, ingest, stream, search, teams }
 
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(groups)
 console.log(`Node ${process.version}, ${availableParallelism()} cores of ${cpus()[0]?.model}\n`)
