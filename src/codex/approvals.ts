@@ -1,7 +1,9 @@
 /** Codex's requests to a person: which of them Ally can show, and how to decline the others. */
+import * as Arr from "effect/Array"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import { ThreadId } from "../domain/ids.ts"
+import { foldTyped } from "../domain/text.ts"
 import type { Reply, ServerRequest } from "./CodexClient.ts"
 import { type FileChange, REFUSED } from "./protocol.ts"
 
@@ -10,7 +12,18 @@ export type Approval =
   | { readonly kind: "command"; readonly command: string; readonly folder: string; readonly reason: string }
   | { readonly kind: "files"; readonly changes: ReadonlyArray<FileChange>; readonly reason: string }
 
-export type Decision = "accept" | "decline"
+/** A person may pick an option, or answer in their own words. */
+export interface Question {
+  readonly kind: "question"
+  readonly id: string
+  readonly question: string
+  readonly options: ReadonlyArray<{ readonly label: string; readonly description: string }>
+}
+
+export type Ask = Approval | Question
+
+/** Declining a question leaves it unanswered. */
+export type Response = "accept" | "decline" | { readonly answer: string }
 
 const maybeText = Schema.optional(Schema.NullOr(Schema.String))
 
@@ -24,24 +37,68 @@ const decodeParams = Schema.decodeUnknownOption(
   }),
 )
 
+const decodeQuestions = Schema.decodeUnknownOption(
+  Schema.Struct({
+    questions: Schema.Array(
+      Schema.Struct({
+        id: Schema.String,
+        question: Schema.String,
+        // A secret typed into a chat would stay there.
+        isSecret: Schema.optional(Schema.Literal(false)),
+        options: Schema.NullishOr(Schema.Array(Schema.Struct({ label: Schema.String, description: Schema.String }))),
+      }),
+    ),
+  }),
+)
+
 export const threadOfRequest = (request: ServerRequest): ThreadId | undefined =>
   Option.getOrUndefined(decodeParams(request.params))?.threadId
 
-/** Nothing when the request cannot be shown whole, since nobody should approve what they cannot see. */
-export const approvalOf = (
+/** None when the request cannot be shown whole, since nobody should approve what they cannot see. */
+export const asksOf = (
   request: ServerRequest,
   changesOf: (itemId: string) => ReadonlyArray<FileChange> | undefined,
-): Approval | undefined => {
+): ReadonlyArray<Ask> => {
   const params = Option.getOrUndefined(decodeParams(request.params))
   const reason = params?.reason ?? ""
-  if (request.method === "item/commandExecution/requestApproval" && params?.command) {
-    return { kind: "command", command: params.command, folder: params.cwd ?? "", reason }
+  switch (request.method) {
+    case "item/commandExecution/requestApproval":
+      return params?.command ? [{ kind: "command", command: params.command, folder: params.cwd ?? "", reason }] : []
+    case "item/fileChange/requestApproval": {
+      const changes = changesOf(params?.itemId ?? "")
+      return changes ? [{ kind: "files", changes, reason }] : []
+    }
+    case "item/tool/requestUserInput":
+      return (Option.getOrUndefined(decodeQuestions(request.params))?.questions ?? []).map(
+        ({ id, question, options }) => ({ kind: "question", id, question, options: options ?? [] }),
+      )
+    default:
+      return []
   }
-  const changes = request.method === "item/fileChange/requestApproval" ? changesOf(params?.itemId ?? "") : undefined
-  return changes && { kind: "files", changes, reason }
 }
 
-export const decisionReply = (decision: Decision): Reply => ({ result: { decision } })
+/** Nothing if the response is of the wrong kind. A number stands for that option, unless an option is so named. */
+export const responseTo = (ask: Ask, response: Response): Response | undefined => {
+  if (response === "decline") return response
+  if (ask.kind !== "question") return response === "accept" ? response : undefined
+  if (response === "accept" || response.answer.trim() === "") return undefined
+  const typed = foldTyped(response.answer)
+  const option =
+    ask.options.find(({ label }) => label === response.answer) ??
+    ask.options.find(({ label }) => foldTyped(label) === typed) ??
+    ask.options.find((_, index) => String(index + 1) === typed)
+  return { answer: option?.label ?? response.answer }
+}
+
+const decisionReply = (decision: Response): Reply => ({ result: { decision } })
+
+export const replyOf = (asks: ReadonlyArray<Ask>, responses: ReadonlyArray<Response>): Reply => {
+  if (asks[0]?.kind !== "question") return decisionReply(responses[0] ?? "decline")
+  const answers = Arr.zip(asks, responses).flatMap(([ask, response]) =>
+    ask.kind === "question" && typeof response === "object" ? [[ask.id, { answers: [response.answer] }]] : [],
+  )
+  return { result: { answers: Object.fromEntries(answers) } }
+}
 
 const declines: Readonly<Record<string, Reply>> = {
   "item/commandExecution/requestApproval": decisionReply("decline"),
@@ -53,4 +110,4 @@ const declines: Readonly<Record<string, Reply>> = {
 
 /** An unanswered request hangs its turn, so every kind has a way to say no. */
 export const declineReply = (request: ServerRequest): Reply =>
-  declines[request.method] ?? { error: { code: REFUSED, message: "This cannot be answered from a chat." } }
+  declines[request.method] ?? { error: { code: REFUSED, message: "This cannot be answered through Ally." } }

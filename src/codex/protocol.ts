@@ -41,6 +41,9 @@ export const Item = Schema.Union(
   }),
   Schema.Struct({ type: Schema.Literal("agentMessage"), text: Schema.String, phase: maybe(Schema.String) }),
   Schema.Struct({ type: Schema.Literal("fileChange"), id: Schema.String, changes: Schema.Array(FileChange) }),
+  Schema.Struct({ type: Schema.Literal("commandExecution"), command: Schema.String }),
+  Schema.Struct({ type: Schema.Literal("webSearch"), query: maybe(Schema.String) }),
+  Schema.Struct({ type: Schema.Literal("mcpToolCall"), tool: Schema.String }),
   Schema.transform(Schema.Struct({ type: Schema.String }), Schema.Struct({ type: Schema.Literal("other") }), {
     decode: () => ({ type: "other" as const }),
     encode: (item) => item,
@@ -114,7 +117,8 @@ export const Notification = Schema.Union(
   notification("thread/name/updated", { threadId, threadName: maybe(Schema.String) }),
   notification("turn/started", { threadId, turn: Turn }),
   notification("turn/completed", { threadId, turn: Turn }),
-  notification("item/started", { threadId, item: Item }),
+  notification("item/started", { threadId, turnId: TurnId, item: Item }),
+  notification("item/agentMessage/delta", { threadId, turnId: TurnId, delta: Schema.String }),
   notification("serverRequest/resolved", { threadId, requestId: RequestId }),
 )
 export type Notification = typeof Notification.Type
@@ -128,7 +132,6 @@ export const notificationMethods: ReadonlySet<string> = new Set(
 
 /** Frequent notifications that Ally has no use for, and asks Codex not to send. */
 export const unwantedNotifications: ReadonlyArray<string> = [
-  "item/agentMessage/delta",
   "item/plan/delta",
   "item/commandExecution/outputDelta",
   "item/fileChange/outputDelta",

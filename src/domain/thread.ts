@@ -35,6 +35,8 @@ export type UnattachedThread = typeof UnattachedThread.Type
 export interface Viewer {
   readonly surface: Surface
   readonly group: boolean
+  /** To a guest, a thread that their group has never held does not exist. */
+  readonly guest?: boolean
 }
 
 export const TERMINAL: Viewer = { surface: "terminal", group: false }

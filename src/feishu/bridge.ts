@@ -22,7 +22,7 @@ const audience: Layer.Layer<Audience, never, Replies.Replies> = Layer.effect(
   Effect.map(Replies.Replies, (replies) =>
     Audience.of({
       tell: ({ assistant, surface, handle, notice }) =>
-        isChat(surface)
+        isChat(surface) && notice._tag !== "Working" && notice._tag !== "Settled" && notice._tag !== "Watched"
           ? replies.say(assistant, surface, (words) => `[${handle}]\n${noticeText(words, notice)}`)
           : Effect.void,
     }),

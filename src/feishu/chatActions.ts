@@ -92,11 +92,11 @@ export const makeChatActions: Effect.Effect<ChatActions, never, ChatNeeds> = Eff
           return yield* inbox.settle(entry)
         case "Decide": {
           const { approve, handle } = command
-          const decision = approve ? "accept" : "decline"
+          const response = approve ? "accept" : "decline"
           const decided = yield* conversations.decide({
             assistant: assistant.name,
             surface,
-            decision,
+            response,
             handle,
             receivedAt,
           })

@@ -96,7 +96,10 @@ const approvalText = (words: Catalogue, approval: Approval): string => {
   return lines(...request, approval.reason !== "" && words.reason(oneLine(approval.reason, 500)), words.howToDecide)
 }
 
-export const noticeText = (words: Catalogue, notice: Notice): string => {
+export const noticeText = (
+  words: Catalogue,
+  notice: Exclude<Notice, { _tag: "Working" | "Settled" | "Watched" }>,
+): string => {
   switch (notice._tag) {
     case "Answered":
       return notice.answer.trim() === "" ? words.emptyAnswer : notice.answer
@@ -106,8 +109,8 @@ export const noticeText = (words: Catalogue, notice: Notice): string => {
       return words.failed(oneLine(notice.reason, 500))
     case "TurnLost":
       return words.lost
-    case "ApprovalAsked":
-      return approvalText(words, notice.approval)
+    case "Asked":
+      return notice.ask.kind === "question" ? notice.ask.question : approvalText(words, notice.ask)
     case "RequestDeclined":
       return words.requestDeclined(notice.method)
   }
@@ -154,6 +157,7 @@ export const refusalText = (reader: Reader, refusal: Refusal): string => {
       return words.codexUnreachable(oneLine(refusal.reason, 500))
     case "NoRunningTurn":
       return words.noRunningTurn(refusal.handle)
+    case "UnfitResponse":
     case "NothingToDecide":
       return words.nothingToDecide
     case "AmbiguousApproval":

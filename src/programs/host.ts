@@ -11,7 +11,9 @@ import * as AssistantServers from "../threads/AssistantServers.ts"
 import * as Conversations from "../threads/Conversations.ts"
 import * as HostSignal from "../threads/HostSignal.ts"
 import { answerCli, onlyHost } from "../threads/hostSocket.ts"
+import * as LiveTurns from "../threads/LiveTurns.ts"
 import * as TurnWatcher from "../threads/TurnWatcher.ts"
+import * as Watches from "../threads/Watches.ts"
 import { threadActions, threadStores } from "./local.ts"
 import { record } from "./record.ts"
 
@@ -23,7 +25,7 @@ export interface HostOptions {
 /** Everything about threads that only the host does. It needs an `Audience`, and knows no surface. */
 export const hostedThreads = Conversations.layer.pipe(
   Layer.provideMerge(Layer.merge(threadActions, TurnWatcher.layer)),
-  Layer.provideMerge(Layer.merge(AssistantServers.layer, Approvals.layer)),
+  Layer.provideMerge(Layer.mergeAll(AssistantServers.layer, Approvals.layer, LiveTurns.layer, Watches.layer)),
   Layer.provideMerge(threadStores),
   Layer.provideMerge(Layer.merge(HostSignal.layerInHost, CodexExecutable.layer)),
 )

@@ -9,11 +9,18 @@ import type { CodexClient } from "../codex/CodexClient.ts"
 import { type CodexError, isTurnOver } from "../codex/errors.ts"
 import { recentTurns } from "../codex/threads.ts"
 import type { Assistant } from "../domain/assistant.ts"
-import { type EpochRevoked, NotBound, type OwnedElsewhere, ThreadArchived } from "../domain/errors.ts"
+import {
+  type EpochRevoked,
+  NotBound,
+  type OwnedElsewhere,
+  ThreadArchived,
+  type UnknownHandle,
+} from "../domain/errors.ts"
 import { Handle, type ThreadId, type TurnId } from "../domain/ids.ts"
 import { makeLanes } from "../domain/lanes.ts"
 import type { HostedSurface } from "../domain/surface.ts"
 import { Approvals } from "./Approvals.ts"
+import { Audience } from "./Audience.ts"
 import { AwaitedTurns } from "./AwaitedTurns.ts"
 import { BindingService } from "./BindingService.ts"
 import { CodexAccess } from "./CodexAccess.ts"
@@ -32,6 +39,10 @@ export interface Prompt {
   /** The surface's own id for the message. Codex stores it, and the answer refers to it. */
   readonly messageId: string
   readonly text: string
+  /** Paths of image files, which Codex reads as it takes the message. */
+  readonly images?: ReadonlyArray<string> | undefined
+  /** The thread that the writer has on screen. Without it, the surface's bound thread, or a new one. */
+  readonly handle?: string | undefined
   /** True for a message left unfinished by an earlier host, which Codex may already have. It is then not sent again. */
   readonly recovered: boolean
   /** Runs in the transaction that notes who awaits the answer, before any notice of this turn. */
@@ -44,10 +55,18 @@ export interface Sent {
   readonly created: boolean
   /** The message joined a turn that was running. */
   readonly steered: boolean
+  /** That turn goes on only once its request has been answered. */
+  readonly waiting: boolean
 }
 
-export type PromptError = NotBound | OwnedElsewhere | EpochRevoked | CreateError | OpenError
-export type InterruptError = NotBound | OwnedElsewhere | NoRunningTurn | CodexError | SqlError
+/** A turn that a Stop button was shown for. */
+export interface RunningTurn {
+  readonly handle: Handle
+  readonly turn: TurnId
+}
+
+export type PromptError = NotBound | UnknownHandle | OwnedElsewhere | EpochRevoked | CreateError | OpenError
+export type InterruptError = NotBound | UnknownHandle | OwnedElsewhere | NoRunningTurn | CodexError | SqlError
 
 /** Writing to a thread from a surface that the host speaks for. Answers come back through `Audience`. */
 export class Conversations extends Context.Tag("ally/Conversations")<
@@ -55,9 +74,13 @@ export class Conversations extends Context.Tag("ally/Conversations")<
   {
     /** Sends a plain message to the surface's thread, which it must own. Returns once Codex has taken it. */
     readonly prompt: (prompt: Prompt) => Effect.Effect<Sent, PromptError>
-    /** Stops the running turn of the surface's thread. `TurnInterrupted` follows. */
-    readonly interrupt: (assistant: Assistant, surface: HostedSurface) => Effect.Effect<Handle, InterruptError>
-    /** Answers the approval that the surface was shown. */
+    /** Stops that very turn, or else the one that runs in the surface's thread. `TurnInterrupted` follows. */
+    readonly interrupt: (
+      assistant: Assistant,
+      surface: HostedSurface,
+      only?: RunningTurn,
+    ) => Effect.Effect<Handle, InterruptError>
+    /** Answers the approval or question that the surface was shown. */
     readonly decide: Approvals["Type"]["decide"]
   }
 >() {}
@@ -82,6 +105,7 @@ type Needs =
   | OwnerArbiter
   | AwaitedTurns
   | Approvals
+  | Audience
   | TurnWatcher
   | CodexAccess
   | HostSignal
@@ -98,6 +122,7 @@ export const layer: Layer.Layer<Conversations, never, Needs> = Layer.scoped(
     const watcher = yield* TurnWatcher
     const access = yield* CodexAccess
     const signal = yield* HostSignal
+    const [approvals, audience] = yield* Effect.all([Approvals, Audience])
     const surfaces = yield* makeLanes<string>()
 
     const boundThread = (
@@ -115,7 +140,10 @@ export const layer: Layer.Layer<Conversations, never, Needs> = Layer.scoped(
       const { turn } = yield* codex.request("turn/start", {
         threadId: thread.id,
         clientUserMessageId: prompt.messageId,
-        input: [{ type: "text", text: prompt.text, text_elements: [] }],
+        input: [
+          ...(prompt.text === "" ? [] : [{ type: "text", text: prompt.text, text_elements: [] }]),
+          ...(prompt.images ?? []).map((path) => ({ type: "localImage", path })),
+        ],
       })
       return turn.id
     })
@@ -126,12 +154,15 @@ export const layer: Layer.Layer<Conversations, never, Needs> = Layer.scoped(
       const earlier = prompt.recovered && !created ? yield* turnHolding(codex, thread.id, messageId) : undefined
       const running = yield* awaited.inThread(thread.id)
       const turn = earlier ?? (yield* startTurn(codex, thread, prompt))
-      const sent: Sent = { handle: thread.handle, created, steered: running.some((each) => each.turn === turn) }
+      const { id, handle, assistant } = thread
+      const steered = running.some((each) => each.turn === turn)
+      const sent: Sent = { handle, created, steered, waiting: approvals.shownIn(id) !== undefined }
       yield* sql.withTransaction(
         Effect.all([
           awaited.add({ thread: thread.id, turn, surface, messageId }),
           registry.focus(thread.id, { latestPrompt: prompt.text }),
           prompt.alongside?.(sent) ?? Effect.void,
+          audience.tell({ assistant, surface, handle, turn, messageId, notice: { _tag: "Working", thread: id } }),
         ]),
       )
       // That turn is over, so no notification will come for it.
@@ -141,22 +172,26 @@ export const layer: Layer.Layer<Conversations, never, Needs> = Layer.scoped(
 
     const prompt = Effect.fn("Conversations.prompt")(
       function* (message: Prompt) {
-        const { assistant, surface } = message
-        const created = (yield* bindings.boundThread(assistant.name, surface)) === undefined
+        const { assistant, surface, handle } = message
+        const created = handle === undefined && (yield* bindings.boundThread(assistant.name, surface)) === undefined
         if (created) {
           yield* actions.create({ assistant, viewer: { surface, group: false }, workspace: assistant.workspaces[0] })
         }
-        const thread = yield* boundThread(assistant, surface)
+        const thread = yield* handle === undefined ? boundThread(assistant, surface) : registry.byHandle(handle)
         return yield* watcher.exclusively(thread.id, send(thread, message, created))
       },
       // Two first messages at once must make one thread.
       (sending, { assistant, surface }) => surfaces.run(`${assistant.name} ${surface}`, sending),
     )
 
-    const interrupt = Effect.fn("Conversations.interrupt")(function* (assistant: Assistant, surface: HostedSurface) {
-      const { id: threadId, handle } = yield* boundThread(assistant, surface)
+    const interrupt = Effect.fn("Conversations.interrupt")(function* (
+      assistant: Assistant,
+      surface: HostedSurface,
+      only?: RunningTurn,
+    ) {
+      const { id: threadId, handle } = yield* only ? registry.byHandle(only.handle) : boundThread(assistant, surface)
       const codex = yield* access.client(assistant)
-      const running = (yield* awaited.inThread(threadId)).at(-1)
+      const running = (yield* awaited.inThread(threadId)).findLast(({ turn }) => turn === (only?.turn ?? turn))
       yield* arbiter.held(handle, surface)
       if (running === undefined) return yield* new NoRunningTurn({ handle })
       yield* Effect.catchIf(codex.request("turn/interrupt", { threadId, turnId: running.turn }), isTurnOver, () =>
@@ -165,6 +200,6 @@ export const layer: Layer.Layer<Conversations, never, Needs> = Layer.scoped(
       return handle
     })
 
-    return { prompt, interrupt, decide: (yield* Approvals).decide }
+    return { prompt, interrupt, decide: approvals.decide }
   }),
 )

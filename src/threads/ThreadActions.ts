@@ -84,6 +84,12 @@ export class ThreadActions extends Context.Tag("ally/ThreadActions")<
     readonly create: (creation: Creation) => Effect.Effect<Opened, CreateError>
     /** `continue` and `/takeover`: the same for an existing thread. A running turn goes on. */
     readonly takeOver: (takeover: Takeover) => Effect.Effect<Opened, TakeoverError>
+    /** The thread that a takeover would choose, as this viewer may see it. It changes nothing. */
+    readonly select: (
+      assistant: Assistant,
+      viewer: Viewer,
+      handle: string | undefined,
+    ) => Effect.Effect<Thread, SelectionError | SqlError>
     /** Newest first, as this viewer may see them; with `archived`, those too. It needs no host. */
     readonly list: (
       assistant: Assistant,
@@ -113,7 +119,12 @@ export const make: Effect.Effect<ThreadActions["Type"], never, Needs> = Effect.g
   const visibleTo = Effect.fnUntraced(function* (viewer: Viewer, threads: ReadonlyArray<Thread>) {
     if (!viewer.group) return threads
     const held = yield* bindings.everHeld(viewer.surface)
-    return threads.map((thread) => (held.has(thread.handle) ? thread : veiled(thread)))
+    return threads.flatMap((thread) => (held.has(thread.handle) ? thread : viewer.guest ? [] : veiled(thread)))
+  })
+
+  const select: ThreadActions["Type"]["select"] = Effect.fnUntraced(function* (assistant, viewer, handle) {
+    const threads = yield* registry.list(assistant.name, handle === undefined ? undefined : readHandle(handle))
+    return yield* selectThread(assistant.name, yield* visibleTo(viewer, threads), handle)
   })
 
   /** The one place where a binding or an owner changes. */
@@ -153,8 +164,7 @@ export const make: Effect.Effect<ThreadActions["Type"], never, Needs> = Effect.g
 
   const takeOver = Effect.fn("ThreadActions.takeOver")(function* (takeover: Takeover) {
     const { assistant, viewer, handle } = takeover
-    const threads = yield* registry.list(assistant.name, handle === undefined ? undefined : readHandle(handle))
-    const chosen = yield* selectThread(assistant.name, yield* visibleTo(viewer, threads), handle)
+    const chosen = yield* select(assistant, viewer, handle)
     const thread = yield* registry.byHandle(chosen.handle)
     const codex = yield* access.client(assistant)
     const open = openThread(codex, assistant, thread)
@@ -180,7 +190,7 @@ export const make: Effect.Effect<ThreadActions["Type"], never, Needs> = Effect.g
 
   const list: ThreadActions["Type"]["list"] = Effect.fn("ThreadActions.list")(function* (assistant, viewer, options) {
     const listing = yield* Effect.provideService(listingOf(assistant, options), ThreadRegistry, registry)
-    return { ...listing, threads: yield* visibleTo(viewer, listing.threads) }
+    return { threads: yield* visibleTo(viewer, listing.threads), unattached: viewer.guest ? 0 : listing.unattached }
   })
 
   const bound = Effect.fn("ThreadActions.bound")(function* (assistant: Assistant, surface: Surface) {
@@ -197,6 +207,7 @@ export const make: Effect.Effect<ThreadActions["Type"], never, Needs> = Effect.g
   return {
     create,
     takeOver,
+    select,
     list,
     bound,
     rename: (handle, title) => Effect.flatMap(readTitle(title), (givenTitle) => edit(handle, { givenTitle })),

@@ -6,11 +6,12 @@
  * - All work on one thread runs in that thread's lane, so a turn cannot end before its asker is noted.
  */
 import * as SqlClient from "@effect/sql/SqlClient"
+import type { SqlError } from "@effect/sql/SqlError"
 import * as Clock from "effect/Clock"
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
-import { threadOfRequest } from "../codex/approvals.ts"
+import { declineReply, threadOfRequest } from "../codex/approvals.ts"
 import type { CodexClient, CodexEvent } from "../codex/CodexClient.ts"
 import { isHeldElsewhere, isUnknownThread } from "../codex/errors.ts"
 import { answerOf, threadOfNotification, type Turn } from "../codex/protocol.ts"
@@ -23,10 +24,12 @@ import { Approvals } from "./Approvals.ts"
 import { Assistants } from "./Assistants.ts"
 import { AssistantServers, type Heard } from "./AssistantServers.ts"
 import { Audience, type Notice } from "./Audience.ts"
-import { AwaitedTurns } from "./AwaitedTurns.ts"
+import { type AwaitedTurn, AwaitedTurns } from "./AwaitedTurns.ts"
 import { CodexAccess } from "./CodexAccess.ts"
 import { HostHints } from "./HostSignal.ts"
-import { ThreadRegistry } from "./ThreadRegistry.ts"
+import { LiveTurns } from "./LiveTurns.ts"
+import { type ManagedThread, ThreadRegistry } from "./ThreadRegistry.ts"
+import { Watches } from "./Watches.ts"
 
 export class TurnWatcher extends Context.Tag("ally/TurnWatcher")<
   TurnWatcher,
@@ -64,6 +67,8 @@ type Needs =
   | Approvals
   | Audience
   | HostHints
+  | LiveTurns
+  | Watches
 
 export const layer: Layer.Layer<TurnWatcher, never, Needs> = Layer.scoped(
   TurnWatcher,
@@ -76,24 +81,43 @@ export const layer: Layer.Layer<TurnWatcher, never, Needs> = Layer.scoped(
     const awaited = yield* AwaitedTurns
     const approvals = yield* Approvals
     const audience = yield* Audience
+    const [live, watches] = yield* Effect.all([LiveTurns, Watches])
     const lanes = yield* makeLanes<ThreadId>()
+    const inTurn = new Set<ThreadId>()
 
     /** A turn's end goes to whoever asked in it and to the owner, not to a surface that only held it for a while. */
     const finish = Effect.fn("TurnWatcher.finish")(function* (id: ThreadId, turn: TurnId, notice: Notice) {
       const thread = yield* registry.find(id)
       if (thread === undefined) return
       const { assistant, handle, owner } = thread
+      if (notice._tag === "TurnLost") yield* approvals.dropDead
       for (const { surface, messageId } of yield* awaited.take(id, turn)) {
         if (messageId !== null || surface === owner)
-          yield* audience.tell({ assistant, surface, handle, messageId, notice })
+          yield* audience.tell({ assistant, surface, handle, turn, messageId, notice })
       }
       yield* registry.update(id, { lastActiveAt: yield* Clock.currentTimeMillis })
     }, sql.withTransaction)
 
+    const working = ({ id, assistant, handle }: ManagedThread, waiter: AwaitedTurn): Effect.Effect<void, SqlError> =>
+      audience.tell({ ...waiter, assistant, handle, notice: { _tag: "Working", thread: id } })
+
+    /** From history, since a quick turn in the terminal is over before the host follows its thread. */
+    const announceEnd = Effect.fnUntraced(function* (codex: CodexClient, thread: ManagedThread) {
+      if (!(yield* watches.isWatched(thread))) return
+      let turns = yield* recentTurns(codex, thread.id, 2)
+      // The status can be a moment ahead of the history, and a next turn may have begun.
+      if (turns[0]?.status === "inProgress" && !codex.activeThreads.has(thread.id)) {
+        turns = yield* Effect.delay(recentTurns(codex, thread.id, 2), "500 millis")
+      }
+      const last = turns.find(({ status }) => status !== "inProgress")
+      if (last && last.status !== "inProgress") yield* watches.announce(thread, last.id, last.status, answerOf(last))
+    })
+
     const settle = Effect.fn("TurnWatcher.settle")(function* (codex: CodexClient, id: ThreadId) {
       const thread = yield* registry.find(id)
       if (thread === undefined) return
-      const owed = new Set((yield* awaited.inThread(id)).map(({ turn }) => turn))
+      const waiters = yield* awaited.inThread(id)
+      const owed = new Set(waiters.map(({ turn }) => turn))
       if (owed.size > 0) {
         const turns = yield* follow(codex, thread).pipe(
           Effect.catchIf(isHeldElsewhere, () => Effect.void),
@@ -103,12 +127,19 @@ export const layer: Layer.Layer<TurnWatcher, never, Needs> = Layer.scoped(
         for (const turnId of owed) {
           const turn = turns.find((each) => each.id === turnId)
           if (turn?.status !== "inProgress") yield* finish(id, turnId, noticeFromHistory(turn))
+          // A surface that has taken the thread over in mid-turn hears of the turn here.
+          else
+            yield* Effect.forEach(
+              waiters.filter((each) => each.turn === turnId && each.surface === thread.owner),
+              (each) => working(thread, each),
+            )
         }
       }
+      if (!codex.activeThreads.has(id)) yield* live.forget(id)
       const idleFor = (yield* Clock.currentTimeMillis) - thread.lastActiveAt
       const inUse = codex.activeThreads.has(id) || (isHosted(thread.owner) && idleFor < KEEP_LOADED_MILLIS)
       if (inUse || owed.size > 0) return yield* approvals.present(thread)
-      approvals.forget(id)
+      yield* approvals.forget(id)
       yield* unfollow(codex, id)
     })
 
@@ -116,13 +147,13 @@ export const layer: Layer.Layer<TurnWatcher, never, Needs> = Layer.scoped(
       const thread = yield* registry.find(id)
       if (thread === undefined) return
       if (event._tag === "Asked") {
-        approvals.opened(codex, thread, event.request)
+        if (approvals.opened(codex, thread, event.request)) yield* watches.announce(thread, null, "waiting", "")
         return yield* approvals.present(thread)
       }
       const { method, params } = event.notification
       switch (method) {
         case "serverRequest/resolved":
-          approvals.resolved(codex, params.requestId)
+          yield* approvals.resolved(codex, params.requestId)
           return yield* approvals.present(thread)
         case "turn/started":
           if (!isHosted(thread.owner)) return
@@ -138,12 +169,18 @@ export const layer: Layer.Layer<TurnWatcher, never, Needs> = Layer.scoped(
             : undefined
         case "thread/status/changed":
           // A turn in the terminal is followed too, so that a takeover in its middle misses nothing.
-          return codex.activeThreads.has(id) ? yield* follow(codex, thread) : undefined
+          if (codex.activeThreads.has(id)) yield* follow(codex, thread)
+          if (params.status.type === "active") return void inTurn.add(id)
+          return inTurn.delete(id) ? yield* announceEnd(codex, thread) : undefined
       }
     })
 
     const dispatch = Effect.fnUntraced(function* ({ codex, event }: Heard) {
       const named = event._tag === "Asked" ? threadOfRequest(event.request) : threadOfNotification(event.notification)
+      if (event._tag === "Notified") {
+        if (named !== undefined && codex.followed.has(named)) yield* live.hear(event.notification)
+        if (event.notification.method === "item/agentMessage/delta") return
+      } else if (named === undefined) yield* codex.respond(event.request.id, declineReply(event.request))
       if (named === undefined) return
       // A subagent's requests are for the owner of the thread that it works for.
       const id = bearsOnApproval(event) && !codex.followed.has(named) ? yield* rootOf(codex, named) : named

@@ -92,7 +92,8 @@ test("/stop, a failed turn and a question each end the wait, on the same thread"
   model.fail("breaks", "the model is out")
   await chat.ask("breaks", { expect: "the model is out" })
   model.askQuestion("asks", "Which one?")
-  await chat.ask("asks", { expect: "echo: asks" })
+  await chat.ask("asks", { expect: "Which one?" })
+  await chat.ask("/deny", { expect: "echo: asks" })
   expect((await model.request("asks")).userTexts).toEqual(["stalled", "breaks", "asks"])
 })
 

@@ -46,4 +46,10 @@ export const threads: Migration = statements(
     PRIMARY KEY (thread, turn, surface)
   ) STRICT, WITHOUT ROWID`,
   `CREATE INDEX awaited_turns_untold ON awaited_turns (thread) WHERE NOT told`,
+  `CREATE TABLE watches (
+    thread TEXT NOT NULL REFERENCES threads ON DELETE CASCADE,
+    surface TEXT NOT NULL,
+    in_group INTEGER NOT NULL,
+    PRIMARY KEY (thread, surface)
+  ) STRICT, WITHOUT ROWID`,
 )
