@@ -4,11 +4,20 @@
  */
 import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
+import { setFlagsFromString } from "node:v8"
 import { Script } from "node:vm"
 
 const command = /^[a-z]+$/.exec(process.argv[2] ?? "")?.[0] ?? "help"
 const slimBundle = join(__dirname, `bundle.${command}.cjs`)
 const bundle = existsSync(slimBundle) ? slimBundle : join(__dirname, "bundle.cjs")
+
+// A command with a bundle of its own ends before optimised code or a full collection could repay their cost.
+if (bundle === slimBundle) {
+  // Once a flag has changed, Node compiles its own modules afresh, so those behind stdout are loaded first.
+  void process.stdout
+  setFlagsFromString("--no-turbofan --no-incremental-marking")
+}
+
 const source = readFileSync(bundle, "utf8")
 
 // V8 checks only the source's length, so the cache is named after the hash that the build wrote on the first line.
