@@ -1,8 +1,8 @@
 /** A team's first page of tasks through HTTP, on each engine: two servers take turns, one with ten times the tasks. */
-import { type Engine, engines, providePostgres } from "../../test/support/postgres.ts"
+import type { Engine } from "../../test/support/postgres.ts"
 import { enrol, newId, type Server, startServer } from "../../test/support/server.ts"
 import { makeTeam, shareProject, signUp } from "../../test/support/teams.ts"
-import { median, millis, type Row, timed } from "./measure.ts"
+import { median, millis, onEachEngine, type Row, timed } from "./measure.ts"
 
 const [FEW, MANY] = [10_000, 100_000]
 const BATCH = 100
@@ -25,7 +25,7 @@ async function teamWith(server: Server, tasks: number): Promise<() => Promise<vo
   }
 }
 
-async function firstPageOn(engine: Engine): Promise<Row> {
+async function* firstPageOn(engine: Engine): AsyncGenerator<Row> {
   const [small, large] = [await startServer(engine), await startServer(engine)]
   try {
     const [readMany, readFew] = [await teamWith(large, MANY), await teamWith(small, FEW)]
@@ -36,7 +36,7 @@ async function firstPageOn(engine: Engine): Promise<Row> {
       many.push(await timed(readMany))
     }
     const [time, baseline] = [median(many.slice(WARM_UP)), median(few.slice(WARM_UP))]
-    return {
+    yield {
       what: `A team's first page of ${MANY} tasks, ${engine}`,
       measured: millis(time),
       ratio: time / baseline,
@@ -48,11 +48,4 @@ async function firstPageOn(engine: Engine): Promise<Row> {
   }
 }
 
-export async function* teams(): AsyncGenerator<Row> {
-  const stopPostgres = await providePostgres()
-  try {
-    for (const engine of engines) yield await firstPageOn(engine)
-  } finally {
-    await stopPostgres()
-  }
-}
+export const teams = onEachEngine(firstPageOn)
