@@ -19,13 +19,20 @@ export const maxGuesses = 5
 /** `closed`: no code is on offer, so the sender is owed no answer. */
 export type Redemption = "paired" | "refused" | "closed"
 
+/** A guest may do less: see `guests.ts`. */
+export const Role = Schema.Literal("allowed", "guest")
+export type Role = typeof Role.Type
+
 /** Who may talk to an assistant's bot, and so run code on this machine. Nobody may at first. */
 export class Access extends Context.Tag("ally/feishu/Access")<
   Access,
   {
-    /** The open ids of all who may. */
-    readonly people: (assistant: AssistantName) => Effect.Effect<ReadonlyArray<string>, SqlError>
-    readonly allow: (assistant: AssistantName, openId: string) => Effect.Effect<void, SqlError>
+    /** The open ids of all who have the role, by default `allowed`. */
+    readonly people: (assistant: AssistantName, role?: Role) => Effect.Effect<ReadonlyArray<string>, SqlError>
+    /** Nothing for a stranger. */
+    readonly roleOf: (assistant: AssistantName, openId: string) => Effect.Effect<Role | undefined, SqlError>
+    /** Gives the role, by default `allowed`, in place of any other. */
+    readonly allow: (assistant: AssistantName, openId: string, role?: Role) => Effect.Effect<void, SqlError>
     readonly deny: (assistant: AssistantName, openId: string) => Effect.Effect<void, SqlError>
     /** Makes a one-time code, and voids any earlier one. */
     readonly offerCode: (
@@ -45,21 +52,30 @@ const randomCode = Effect.sync(() => Array.from({ length: 8 }, () => alphabet[ra
 const readCode = (typed: string): string => foldTyped(typed).replace(/[\s`\p{P}]/gu, "")
 
 const personRows = rowsOf(Schema.Struct({ openId: Schema.String }))
+const roleRow = firstRowOf(Schema.Struct({ role: Role }))
 const offerRow = firstRowOf(Schema.Struct({ code: Schema.String, expiresAt: Schema.Number }))
 
 export const make: Effect.Effect<Access["Type"], never, SqlClient.SqlClient> = Effect.gen(function* () {
   const sql = yield* SqlClient.SqlClient
 
-  const allow = Effect.fn("Access.allow")(function* (assistant: AssistantName, openId: string) {
-    yield* sql`INSERT OR IGNORE INTO feishu_people (assistant, open_id) VALUES (${assistant}, ${openId})`
+  const allow = Effect.fn("Access.allow")(function* (assistant: AssistantName, openId: string, role: Role = "allowed") {
+    yield* sql`REPLACE INTO feishu_people (assistant, open_id, role) VALUES (${assistant}, ${openId}, ${role})`
   })
 
   return Access.of({
     allow,
 
-    people: Effect.fn("Access.people")(function* (assistant) {
-      const rows = yield* personRows(sql`SELECT open_id AS openId FROM feishu_people WHERE assistant = ${assistant}`)
+    people: Effect.fn("Access.people")(function* (assistant, role = "allowed") {
+      const rows = yield* personRows(sql`
+        SELECT open_id AS openId FROM feishu_people WHERE assistant = ${assistant} AND role = ${role}`)
       return rows.map(({ openId }) => openId)
+    }),
+
+    roleOf: Effect.fn("Access.roleOf")(function* (assistant, openId) {
+      const row = yield* roleRow(
+        sql`SELECT role FROM feishu_people WHERE assistant = ${assistant} AND open_id = ${openId}`,
+      )
+      return row?.role
     }),
 
     deny: Effect.fn("Access.deny")(function* (assistant, openId) {

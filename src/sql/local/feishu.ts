@@ -16,6 +16,7 @@ export const feishu: Migration = statements(
   `CREATE TABLE feishu_people (
     assistant TEXT NOT NULL REFERENCES feishu_apps (assistant) ON DELETE CASCADE,
     open_id TEXT NOT NULL,
+    role TEXT NOT NULL,
     PRIMARY KEY (assistant, open_id)
   ) STRICT`,
   `CREATE TABLE feishu_pairings (
