@@ -8,7 +8,7 @@ import type { AssistantName } from "../domain/ids.ts"
 import { Access, codeLife } from "../feishu/Access.ts"
 import { Connections, type FeishuStatus } from "../feishu/Connections.ts"
 import { FeishuApi } from "../feishu/FeishuApi.ts"
-import { defaultLanguage, Language, readAppId, readDomain, readOpenId } from "../feishu/settings.ts"
+import { defaultLanguage, Language, Progress, readAppId, readDomain, readOpenId } from "../feishu/settings.ts"
 import { HostSignal } from "../threads/HostSignal.ts"
 import { HostState } from "../threads/HostState.ts"
 import { FeishuClient, withBundle } from "./bundles.ts"
@@ -32,6 +32,19 @@ const obstacle = ({ state, error }: FeishuStatus): string => {
   return state === "failed" ? `\n${error}` : ""
 }
 
+const preferences = {
+  language: Options.choice("language", Language.literals).pipe(
+    Options.withPseudoName("zh|en"),
+    Options.withDescription("The bot's language; at first en on Lark and zh elsewhere"),
+    Options.optional,
+  ),
+  progress: Options.choice("progress", Progress.literals).pipe(
+    Options.withPseudoName("sparing|lively"),
+    Options.withDescription("How often a progress card spends an API call; at first sparing"),
+    Options.optional,
+  ),
+}
+
 const connect = command(
   "connect",
   "Connect an assistant to a Feishu or Lark app",
@@ -40,11 +53,7 @@ const connect = command(
     appId: textOption("app-id", "ID", "The app's id, from the developer console"),
     domain: textOption("domain", "feishu|lark|URL", "Where the app lives; feishu by default"),
     webhook: switchOption("webhook", "Receive events by webhook, which is the only way so far"),
-    language: Options.choice("language", Language.literals).pipe(
-      Options.withPseudoName("zh|en"),
-      Options.withDescription("The bot's language; en on Lark and zh elsewhere by default"),
-      Options.optional,
-    ),
+    ...preferences,
   },
   Effect.fn("feishu connect")(function* (input) {
     const { name: assistant } = yield* whichAssistant(input.assistant)
@@ -66,12 +75,23 @@ const connect = command(
     const language = Option.getOrElse(input.language, () =>
       earlier?.origin === origin ? earlier.language : defaultLanguage(origin),
     )
-    yield* connections.save({ assistant, origin, appId, appSecret, encryptKey, verificationToken, botId, language })
+    const progress = Option.getOrElse(input.progress, () => earlier?.progress ?? "sparing")
+    yield* connections.save({
+      assistant,
+      origin,
+      appId,
+      appSecret,
+      encryptKey,
+      verificationToken,
+      botId,
+      language,
+      progress,
+    })
     yield* (yield* HostSignal).notify
 
     const status = yield* statusOf(assistant)
     yield* result(
-      { assistant, appId, domain: origin, language, ...status },
+      { assistant, appId, domain: origin, language, progress, ...status },
       [
         `Connected ${assistant} to ${appId}.${obstacle(status)}`,
         `Forward a public HTTPS address to ${status.webhookUrl} and save it as the app's request URL.`,
@@ -79,6 +99,20 @@ const connect = command(
       ].join("\n"),
     )
   }, withBundle(FeishuClient)),
+)
+
+const set = command(
+  "set",
+  "Change the bot's language or how lively its progress cards are",
+  { assistant: assistantOption, ...preferences },
+  Effect.fn("feishu set")(function* (input) {
+    const earlier = yield* connected(input.assistant)
+    const language = Option.getOrElse(input.language, () => earlier.language)
+    const progress = Option.getOrElse(input.progress, () => earlier.progress)
+    yield* (yield* Connections).save({ ...earlier, language, progress })
+    yield* (yield* HostSignal).notify
+    yield* result({ assistant: earlier.assistant, language, progress }, `Language: ${language}\nProgress: ${progress}`)
+  }),
 )
 
 const disconnect = command(
@@ -159,4 +193,4 @@ const deny = command(
   }),
 )
 
-export const feishu = group([connect, disconnect, pair, people, allow, deny])
+export const feishu = group([connect, set, disconnect, pair, people, allow, deny])

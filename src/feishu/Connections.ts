@@ -7,7 +7,7 @@ import * as Redacted from "effect/Redacted"
 import * as Schema from "effect/Schema"
 import { AssistantName } from "../domain/ids.ts"
 import { firstRowOf, Flag, rowsOf } from "../sql/rows.ts"
-import { Language } from "./settings.ts"
+import { Language, Progress } from "./settings.ts"
 
 const Secret = Schema.Redacted(Schema.String)
 
@@ -21,6 +21,7 @@ export const Connection = Schema.Struct({
   verificationToken: Secret,
   botId: Schema.String,
   language: Language,
+  progress: Progress,
   lastError: Schema.NullOr(Schema.String),
 })
 export type Connection = typeof Connection.Type
@@ -84,7 +85,7 @@ export const make: Effect.Effect<Connections["Type"], never, SqlClient.SqlClient
 
   const all = connectionRows(sql`
     SELECT assistant, origin, app_id AS appId, app_secret AS appSecret, encrypt_key AS encryptKey,
-      verification_token AS verificationToken, bot_id AS botId, language, last_error AS lastError
+      verification_token AS verificationToken, bot_id AS botId, language, progress, last_error AS lastError
     FROM feishu_apps ORDER BY assistant`)
 
   const listener = Effect.map(
@@ -110,6 +111,7 @@ export const make: Effect.Effect<Connections["Type"], never, SqlClient.SqlClient
         verification_token: Redacted.value(app.verificationToken),
         bot_id: app.botId,
         language: app.language,
+        progress: app.progress,
         last_error: null,
       }
       yield* sql`DELETE FROM feishu_apps WHERE assistant = ${assistant} AND app_id <> ${appId}`

@@ -10,7 +10,7 @@ import { createServer } from "node:http"
 import { PortInUse } from "../domain/errors.ts"
 import { logFailure } from "../domain/lanes.ts"
 import { Connections } from "./Connections.ts"
-import type { Inbox } from "./Inbox.ts"
+import type { EventNeeds } from "./events.ts"
 import { webhookApp } from "./webhook.ts"
 
 const listen = Effect.fn("listener.listen")(function* (port: number) {
@@ -32,36 +32,35 @@ const busy = (port: number): string =>
  */
 export const keepListening: (
   port: Option.Option<number>,
-) => Effect.Effect<Effect.Effect<void, SqlError>, PortInUse | SqlError, Connections | Inbox | Scope.Scope> = Effect.fn(
-  "listener.keepListening",
-)(function* (port) {
-  if (Option.isSome(port)) return yield* Effect.as(listen(port.value), Effect.void)
+) => Effect.Effect<Effect.Effect<void, SqlError>, PortInUse | SqlError, Connections | EventNeeds | Scope.Scope> =
+  Effect.fn("listener.keepListening")(function* (port) {
+    if (Option.isSome(port)) return yield* Effect.as(listen(port.value), Effect.void)
 
-  const connections = yield* Connections
-  const context = yield* Effect.context<Connections | Inbox>()
-  const open = yield* ScopedRef.make(() => false)
-  const oneAtATime = (yield* Effect.makeSemaphore(1)).withPermits(1)
+    const connections = yield* Connections
+    const context = yield* Effect.context<Connections | EventNeeds>()
+    const open = yield* ScopedRef.make(() => false)
+    const oneAtATime = (yield* Effect.makeSemaphore(1)).withPermits(1)
 
-  const reconcile = Effect.gen(function* () {
-    const last = yield* connections.listener
-    const reportClosed = (error: string | null) =>
-      Effect.when(
-        connections.reportListener({ port: last.port, listening: false, error }),
-        () => last.listening || last.error !== error,
-      )
+    const reconcile = Effect.gen(function* () {
+      const last = yield* connections.listener
+      const reportClosed = (error: string | null) =>
+        Effect.when(
+          connections.reportListener({ port: last.port, listening: false, error }),
+          () => last.listening || last.error !== error,
+        )
 
-    if ((yield* connections.all).length === 0) {
-      yield* ScopedRef.set(open, Effect.succeed(false))
-      yield* reportClosed(null)
-    } else if (!(yield* ScopedRef.get(open))) {
-      yield* ScopedRef.set(open, Effect.as(listen(last.port), true)).pipe(
-        Effect.catchTag("PortInUse", () => reportClosed(busy(last.port))),
-      )
-    }
-  }).pipe(Effect.provide(context), oneAtATime)
+      if ((yield* connections.all).length === 0) {
+        yield* ScopedRef.set(open, Effect.succeed(false))
+        yield* reportClosed(null)
+      } else if (!(yield* ScopedRef.get(open))) {
+        yield* ScopedRef.set(open, Effect.as(listen(last.port), true)).pipe(
+          Effect.catchTag("PortInUse", () => reportClosed(busy(last.port))),
+        )
+      }
+    }).pipe(Effect.provide(context), oneAtATime)
 
-  yield* reconcile
-  // Nothing announces that a busy port has come free.
-  yield* reconcile.pipe(logFailure, Effect.delay("5 seconds"), Effect.forever, Effect.forkScoped)
-  return reconcile
-})
+    yield* reconcile
+    // Nothing announces that a busy port has come free.
+    yield* reconcile.pipe(logFailure, Effect.delay("5 seconds"), Effect.forever, Effect.forkScoped)
+    return reconcile
+  })

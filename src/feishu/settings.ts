@@ -6,6 +6,10 @@ import { foldTyped } from "../domain/text.ts"
 export const Language = Schema.Literal("zh", "en")
 export type Language = typeof Language.Type
 
+/** How often a progress card is updated. Each update is one call of the tenant's monthly quota. */
+export const Progress = Schema.Literal("sparing", "lively")
+export type Progress = typeof Progress.Type
+
 export class InvalidFeishuSetting extends Schema.TaggedError<InvalidFeishuSetting>()("InvalidFeishuSetting", {
   message: Schema.String,
 }) {}

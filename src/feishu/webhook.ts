@@ -7,9 +7,8 @@ import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import * as Stream from "effect/Stream"
-import { type Connection, Connections } from "./Connections.ts"
-import { Inbox } from "./Inbox.ts"
-import { addressedTo, MessageEvent } from "./message.ts"
+import { Connections } from "./Connections.ts"
+import { type EventNeeds, receiveEvent } from "./events.ts"
 import { verify } from "./verification.ts"
 
 /** Feishu's longest message is 150 KB before it is escaped and encrypted. */
@@ -37,16 +36,10 @@ const readBody = Effect.fn("webhook.readBody")(function* (request: HttpServerReq
   return Buffer.concat(chunks)
 })
 
-const receive = Effect.fn("webhook.receive")(function* ({ assistant, botId }: Connection, payload: unknown) {
-  const event = yield* Effect.mapError(Schema.decodeUnknown(MessageEvent)(payload), malformed)
-  const message = addressedTo(botId, event)
-  if (Option.isSome(message)) yield* (yield* Inbox).accept(assistant, message.value)
-})
-
 export const webhookApp: Effect.Effect<
   HttpServerResponse.HttpServerResponse,
   never,
-  HttpServerRequest.HttpServerRequest | Connections | Inbox
+  HttpServerRequest.HttpServerRequest | Connections | EventNeeds
 > = Effect.gen(function* () {
   const request = yield* HttpServerRequest.HttpServerRequest
   const body = yield* readBody(request)
@@ -69,11 +62,10 @@ export const webhookApp: Effect.Effect<
     case "Challenge":
       return HttpServerResponse.unsafeJson({ challenge: verdict.challenge })
     case "Event":
-      // Other kinds are acknowledged too, or Feishu would send each of them five times.
-      if (verdict.type === "im.message.receive_v1") yield* receive(connection, verdict.event)
-      return HttpServerResponse.unsafeJson({})
+      return HttpServerResponse.unsafeJson(yield* receiveEvent(connection, verdict.type, verdict.event))
   }
 }).pipe(
+  Effect.catchTag("ParseError", malformed),
   Effect.catchTag("SqlError", () =>
     Effect.zipRight(Effect.logWarning("a Feishu event was not stored"), reject(503, "Not stored. Send it again.")),
   ),

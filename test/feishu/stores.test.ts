@@ -27,7 +27,15 @@ const connect = Effect.fnUntraced(function* (name: string, appId = `cli_${name}`
   const secret = Redacted.make("secret")
   const secrets = { appSecret: secret, encryptKey: secret, verificationToken: secret }
   const connections = yield* Connections.Connections
-  yield* connections.save({ assistant, appId, origin: "", botId: "ou_bot", language: "en", ...secrets })
+  yield* connections.save({
+    assistant,
+    appId,
+    origin: "",
+    botId: "ou_bot",
+    language: "en",
+    progress: "sparing",
+    ...secrets,
+  })
   return assistant
 })
 

@@ -11,6 +11,7 @@ export const feishu: Migration = statements(
     verification_token TEXT NOT NULL,
     bot_id TEXT NOT NULL,
     language TEXT NOT NULL,
+    progress TEXT NOT NULL,
     last_error TEXT
   ) STRICT`,
   `CREATE TABLE feishu_people (

@@ -1,0 +1,31 @@
+/** Where both transports hand over an event that is known to come from Feishu. */
+import type { SqlError } from "@effect/sql/SqlError"
+import * as Effect from "effect/Effect"
+import * as Option from "effect/Option"
+import type { ParseError } from "effect/ParseResult"
+import * as Schema from "effect/Schema"
+import type { Connection } from "./Connections.ts"
+import { Inbox } from "./Inbox.ts"
+import { addressedTo, MessageEvent } from "./message.ts"
+
+export type EventNeeds = Inbox
+
+/**
+ * Takes the `event` of an envelope of the given type, and gives the body of the response, which Feishu awaits for
+ * three seconds. A transport acknowledges only a success, so whatever must last is stored by then.
+ */
+export const receiveEvent: (
+  connection: Connection,
+  type: string,
+  event: unknown,
+) => Effect.Effect<object, ParseError | SqlError, EventNeeds> = Effect.fn("receiveEvent")(function* (
+  { assistant, botId },
+  type,
+  event,
+) {
+  // Other kinds are acknowledged too, or Feishu would send each of them five times.
+  if (type !== "im.message.receive_v1") return {}
+  const message = addressedTo(botId, yield* Schema.decodeUnknown(MessageEvent)(event))
+  if (Option.isSome(message)) yield* (yield* Inbox).accept(assistant, message.value)
+  return {}
+})
