@@ -1,6 +1,7 @@
 import * as FetchHttpClient from "@effect/platform/FetchHttpClient"
 import * as HttpClient from "@effect/platform/HttpClient"
 import * as HttpClientRequest from "@effect/platform/HttpClientRequest"
+import type { HttpClientResponse } from "@effect/platform/HttpClientResponse"
 import * as Clock from "effect/Clock"
 import * as Context from "effect/Context"
 import * as Data from "effect/Data"
@@ -11,9 +12,11 @@ import * as MutableHashMap from "effect/MutableHashMap"
 import * as Option from "effect/Option"
 import * as Redacted from "effect/Redacted"
 import * as Schema from "effect/Schema"
+import * as Stream from "effect/Stream"
 import * as SynchronizedRef from "effect/SynchronizedRef"
 import { FeishuError, noAnswer, refusal } from "./FeishuError.ts"
-import { AbsentOrId } from "./message.ts"
+import type { Attachment } from "./content.ts"
+import { FetchedMessage } from "./message.ts"
 
 export interface Credentials {
   /** Such as `https://open.feishu.cn`. */
@@ -39,8 +42,14 @@ export class FeishuApi extends Context.Tag("ally/FeishuApi")<
     readonly botId: (app: Credentials) => Effect.Effect<string, FeishuError>
     /** Posts to a chat or topic. */
     readonly send: (app: Credentials, post: OutgoingPost) => Effect.Effect<void, FeishuError>
-    /** The topic that a message is in. */
-    readonly topicOf: (app: Credentials, messageId: string) => Effect.Effect<string | undefined, FeishuError>
+    /** A message in a chat that the bot is in. */
+    readonly message: (app: Credentials, messageId: string) => Effect.Effect<FetchedMessage, FeishuError>
+    /** The bytes of a message's image or file, as they arrive. */
+    readonly download: (
+      app: Credentials,
+      messageId: string,
+      attachment: Attachment,
+    ) => Stream.Stream<Uint8Array, FeishuError>
   }
 >() {}
 
@@ -51,9 +60,12 @@ const Outcome = Schema.Struct({ code: Schema.Number, msg: Schema.optional(Schema
 const TokenGrant = Schema.Struct({ tenant_access_token: Schema.Redacted(Schema.String), expire: Schema.Number })
 const BotInfo = Schema.Struct({ bot: Schema.Struct({ open_id: Schema.NonEmptyString }) })
 const FoundMessages = Schema.Struct({
-  data: Schema.Struct({ items: Schema.Array(Schema.Struct({ thread_id: AbsentOrId })) }),
+  data: Schema.Struct({ items: Schema.NonEmptyArray(FetchedMessage) }),
 })
 const parseSeconds = Schema.decodeUnknownOption(Schema.NumberFromString.pipe(Schema.between(0, 3600)))
+
+/** How to read a success: as JSON, or as it comes. */
+type Result<A, I> = Schema.Schema<A, I> | { readonly raw: (response: HttpClientResponse) => A }
 
 interface Token {
   readonly value: Redacted.Redacted
@@ -69,13 +81,14 @@ export const make: Effect.Effect<FeishuApi["Type"], never, HttpClient.HttpClient
   const call = <A, I>(
     { origin }: Credentials,
     request: HttpClientRequest.HttpClientRequest,
-    result: Schema.Schema<A, I>,
+    result: Result<A, I>,
   ): Effect.Effect<A, FeishuError> =>
     Effect.gen(function* () {
       const response = yield* client.execute(HttpClientRequest.prependUrl(request, `${origin}/open-apis`))
+      if ("raw" in result && response.status === 200) return result.raw(response)
       const body = yield* Effect.orElseSucceed(response.json, () => undefined)
       const outcome = Option.getOrUndefined(Schema.decodeUnknownOption(Outcome)(body))
-      if (outcome?.code === 0) return yield* Schema.decodeUnknown(result)(body)
+      if (outcome?.code === 0 && !("raw" in result)) return yield* Schema.decodeUnknown(result)(body)
       const retryAfterSeconds = Option.getOrUndefined(parseSeconds(response.headers["x-ogw-ratelimit-reset"]))
       return yield* refusal({ origin, status: response.status, ...outcome, retryAfterSeconds })
     }).pipe(
@@ -115,7 +128,7 @@ export const make: Effect.Effect<FeishuApi["Type"], never, HttpClient.HttpClient
   const authorized = <A, I>(
     app: Credentials,
     request: HttpClientRequest.HttpClientRequest,
-    result: Schema.Schema<A, I>,
+    result: Result<A, I>,
   ): Effect.Effect<A, FeishuError> => {
     const attempt = ({ value }: Token) => call(app, HttpClientRequest.bearerToken(request, value), result)
     return Effect.flatMap(token(app), (first) =>
@@ -146,10 +159,22 @@ export const make: Effect.Effect<FeishuApi["Type"], never, HttpClient.HttpClient
       yield* authorized(app, request, Schema.Unknown)
     }),
 
-    topicOf: Effect.fn("FeishuApi.topicOf")(function* (app, messageId) {
-      const { data } = yield* authorized(app, HttpClientRequest.get(`/im/v1/messages/${messageId}`), FoundMessages)
-      return data.items[0]?.thread_id || undefined
+    message: Effect.fn("FeishuApi.message")(function* (app, messageId) {
+      // Without this a card comes back as a placeholder.
+      const urlParams = { card_msg_content_type: "user_card_content" }
+      const request = HttpClientRequest.get(`/im/v1/messages/${messageId}`, { urlParams })
+      return (yield* authorized(app, request, FoundMessages)).data.items[0]
     }),
+
+    download: (app, messageId, { kind: type, key }) => {
+      const request = HttpClientRequest.get(`/im/v1/messages/${messageId}/resources/${key}`, { urlParams: { type } })
+      const raw = ({ stream }: HttpClientResponse) => Stream.mapError(stream, () => noAnswer(app.origin))
+      return Stream.timeoutFail(
+        Stream.unwrap(authorized(app, request, { raw })),
+        () => noAnswer(app.origin),
+        "30 seconds",
+      )
+    },
   })
 })
 

@@ -44,7 +44,8 @@ const setUpFaults: Readonly<Record<number, string>> = {
   230002: "The bot is not a member of the chat. Add it to the group again.",
   230006: "The app has no bot. Add the bot feature in the developer console and publish a version.",
   99991403: "The tenant has used up this month's API calls. Raise the quota in the admin console, or wait.",
-  99991672: "The app lacks a permission. Add `im:message:send_as_bot` in the developer console and publish a version.",
+  99991672:
+    "The app lacks a permission. Add `im:message:send_as_bot` and `im:message:readonly` in the developer console and publish a version.",
   1000040351: "The app belongs to the other domain. Run `ally feishu connect` with `--domain feishu` or `lark`.",
 }
 

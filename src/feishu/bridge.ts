@@ -1,6 +1,8 @@
 /** The Feishu surface as the host wires it: `outbound` below the thread services, and `inbound` above them. */
+import type { FileSystem } from "@effect/platform/FileSystem"
 import type * as SqlClient from "@effect/sql/SqlClient"
 import type { SqlError } from "@effect/sql/SqlError"
+import type { ConfigError } from "effect/ConfigError"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import type * as Option from "effect/Option"
@@ -12,6 +14,7 @@ import * as Access from "./Access.ts"
 import * as Connections from "./Connections.ts"
 import * as FeishuApi from "./FeishuApi.ts"
 import * as Inbox from "./Inbox.ts"
+import * as Intake from "./Intake.ts"
 import { keepListening } from "./listener.ts"
 import * as Replies from "./Replies.ts"
 import { noticeText } from "./wording.ts"
@@ -42,7 +45,11 @@ export const outbound: Layer.Layer<
 /** The webhook, the inbox and the work on it. Needs `outbound`, `Assistants`, `ThreadActions` and `Conversations`. */
 export const inbound = (options: {
   readonly webhookPort: Option.Option<number>
-}): Layer.Layer<never, PortInUse | SqlError, Exclude<WorkerNeeds, Inbox.Inbox | Access.Access> | HostHints> =>
+}): Layer.Layer<
+  never,
+  PortInUse | SqlError | ConfigError,
+  Exclude<WorkerNeeds, Inbox.Inbox | Intake.Intake | Access.Access> | HostHints | FileSystem
+> =>
   Layer.scopedDiscard(
     Effect.gen(function* () {
       const hints = yield* HostHints
@@ -50,4 +57,4 @@ export const inbound = (options: {
       yield* hints.onHint((yield* Replies.Replies).resume)
       yield* startWorker
     }),
-  ).pipe(Layer.provide([Inbox.layer, Access.layer]))
+  ).pipe(Layer.provide(Intake.layer), Layer.provide([Inbox.layer, Access.layer]))

@@ -10,11 +10,12 @@ import { Conversations } from "../threads/Conversations.ts"
 import { ThreadActions } from "../threads/ThreadActions.ts"
 import type { Command } from "./commands.ts"
 import { type Entry, Inbox, surfaceOf } from "./Inbox.ts"
+import { Intake } from "./Intake.ts"
 import { fenced } from "./post.ts"
 import { Replies } from "./Replies.ts"
 import { listingText, type Reader, type Refusal, refusalText, takeoverText } from "./wording.ts"
 
-export type ChatNeeds = SqlClient.SqlClient | Inbox | Replies | Assistants | ThreadActions | Conversations
+export type ChatNeeds = SqlClient.SqlClient | Inbox | Intake | Replies | Assistants | ThreadActions | Conversations
 
 export interface ChatActions {
   /** Settles a message and queues the answer to it, both or neither. */
@@ -26,6 +27,7 @@ export interface ChatActions {
 export const makeChatActions: Effect.Effect<ChatActions, never, ChatNeeds> = Effect.gen(function* () {
   const sql = yield* SqlClient.SqlClient
   const inbox = yield* Inbox
+  const intake = yield* Intake
   const replies = yield* Replies
   const assistants = yield* Assistants
   const threads = yield* ThreadActions
@@ -53,12 +55,9 @@ export const makeChatActions: Effect.Effect<ChatActions, never, ChatNeeds> = Eff
             assistant,
             surface,
             messageId: message.id,
-            text: command.text,
+            ...(yield* intake.gather(entry)),
             recovered,
-            alongside: ({ steered }) => {
-              if (message.hasMedia) return reply(({ words }) => words.mediaLeftOut)
-              return steered ? reply(({ words }) => words.steered) : inbox.settle(entry)
-            },
+            alongside: ({ steered }) => (steered ? reply(({ words }) => words.steered) : inbox.settle(entry)),
           })
         case "New":
           return yield* threads.create({
@@ -103,7 +102,7 @@ export const makeChatActions: Effect.Effect<ChatActions, never, ChatNeeds> = Eff
           return yield* reply(({ words }) => `[${decided}] ${approve ? words.approved : words.denied}`)
         }
         case "Help":
-          return yield* reply(({ words }) => (message.hasMedia ? words.textOnly : words.help))
+          return yield* reply(({ words }) => words.help)
         case "Pair":
           return yield* reply(({ words }) => words.alreadyAllowed)
         case "Misused":

@@ -1,7 +1,7 @@
 /** Turns Feishu's `im.message.receive_v1` event into the plain message that the rest of the bridge works on. */
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
-import { fenced } from "./post.ts"
+import { Content, readContent } from "./content.ts"
 
 /** Feishu's ids go into URL paths and surface names, so they may hold no separator. */
 export const FeishuId = Schema.String.pipe(Schema.pattern(/^[\w-]{1,128}$/))
@@ -16,7 +16,6 @@ const Mention = Schema.Struct({
   id: Schema.Struct({ open_id: optional(Schema.String) }),
   name: optional(Schema.String),
 })
-type Mention = typeof Mention.Type
 
 export const MessageEvent = Schema.Struct({
   sender: Schema.Struct({ sender_id: Schema.Struct({ open_id: AbsentOrId }), sender_type: Schema.String }),
@@ -25,6 +24,7 @@ export const MessageEvent = Schema.Struct({
     chat_id: FeishuId,
     chat_type: Schema.String,
     thread_id: AbsentOrId,
+    parent_id: AbsentOrId,
     message_type: Schema.String,
     content: Schema.String,
     create_time: Schema.NumberFromString.pipe(Schema.int()),
@@ -32,6 +32,16 @@ export const MessageEvent = Schema.Struct({
   }),
 })
 export type MessageEvent = typeof MessageEvent.Type
+
+/** A message as Feishu's API gives it, which spells things otherwise than its events do. */
+export const FetchedMessage = Schema.Struct({
+  thread_id: AbsentOrId,
+  msg_type: Schema.String,
+  deleted: optional(Schema.Boolean),
+  body: optional(Schema.Struct({ content: Schema.String })),
+  mentions: optional(Schema.Array(Schema.Struct({ ...Mention.fields, id: Schema.String }))),
+})
+export type FetchedMessage = typeof FetchedMessage.Type
 
 export const Message = Schema.Struct({
   id: Schema.String,
@@ -41,66 +51,11 @@ export const Message = Schema.Struct({
   sender: Schema.String,
   /** By Feishu's clock. */
   writtenAt: Schema.Number,
-  text: Schema.String,
-  /** Whether it held an image, a file or anything else that `text` leaves out. */
-  hasMedia: Schema.Boolean,
+  /** The message that it quotes. In a topic, that is always the topic's first. */
+  parentId: Schema.optional(Schema.String),
+  ...Content.fields,
 })
 export type Message = typeof Message.Type
-
-const PostNode = Schema.Struct({
-  tag: Schema.String,
-  text: optional(Schema.String),
-  href: optional(Schema.String),
-  user_id: optional(Schema.String),
-  user_name: optional(Schema.String),
-  language: optional(Schema.String),
-  emoji_type: optional(Schema.String),
-})
-type PostNode = typeof PostNode.Type
-
-const parseText = Schema.decodeOption(Schema.parseJson(Schema.Struct({ text: Schema.String })))
-const parsePost = Schema.decodeOption(
-  Schema.parseJson(Schema.Struct({ title: optional(Schema.String), content: Schema.Array(Schema.Array(PostNode)) })),
-)
-
-type Content = Pick<Message, "text" | "hasMedia">
-
-const readContent = ({ message }: MessageEvent, botId: string): Option.Option<Content> => {
-  const mentioned = (key: string | undefined): string | undefined => {
-    const mention = message.mentions?.find((each) => each.key === key || each.id.open_id === key)
-    return mention && (mention.id.open_id === botId ? "" : `@${mention.name ?? ""}`)
-  }
-
-  const nodeText = ({ tag, text = "", href, user_id, user_name = "", language = "", emoji_type }: PostNode): string => {
-    switch (tag) {
-      case "at":
-        return mentioned(user_id) ?? `@${user_name}`
-      case "a":
-        return href === undefined || href === text ? text : `[${text}](${href})`
-      case "code_block":
-        return fenced(text.replace(/\n$/, ""), language.toLowerCase())
-      case "emotion":
-        return `[${emoji_type}]`
-      default:
-        return text
-    }
-  }
-
-  switch (message.message_type) {
-    case "text":
-      return Option.map(parseText(message.content), ({ text }) => ({
-        text: text.replace(/@_user_\d+/g, (key) => mentioned(key) ?? key),
-        hasMedia: false,
-      }))
-    case "post":
-      return Option.map(parsePost(message.content), ({ title, content }) => ({
-        text: [...(title ? [title] : []), ...content.map((row) => row.map(nodeText).join(""))].join("\n"),
-        hasMedia: content.some((row) => row.some(({ tag }) => tag === "img" || tag === "media")),
-      }))
-    default:
-      return Option.none()
-  }
-}
 
 /** The message, if a person wrote it to the bot: in a private chat, or in a group with a mention. */
 export const addressedTo = (botId: string, event: MessageEvent): Option.Option<Message> => {
@@ -109,7 +64,7 @@ export const addressedTo = (botId: string, event: MessageEvent): Option.Option<M
   if (sender.sender_type !== "user" || !sender.sender_id.open_id) return Option.none()
   if (inGroup && !message.mentions?.some((mention) => mention.id.open_id === botId)) return Option.none()
 
-  const { text, hasMedia } = Option.getOrElse(readContent(event, botId), () => ({ text: "", hasMedia: true }))
+  const mentions = (message.mentions ?? []).map(({ key, id, name }) => ({ key, id: id.open_id, name }))
   return Option.some({
     id: message.message_id,
     chatId: message.chat_id,
@@ -117,8 +72,7 @@ export const addressedTo = (botId: string, event: MessageEvent): Option.Option<M
     inGroup,
     sender: sender.sender_id.open_id,
     writtenAt: message.create_time,
-    // The first line of pasted code keeps its indentation; the space after a mention is none.
-    text: text.replace(/^\s*\n|^ (?! )/, "").trimEnd(),
-    hasMedia,
+    parentId: message.parent_id || undefined,
+    ...readContent({ type: message.message_type, json: message.content, mentions }, botId),
   })
 }

@@ -10,6 +10,7 @@ import type { Notice } from "../threads/Audience.ts"
 import type { InterruptError, PromptError } from "../threads/Conversations.ts"
 import type { Listing, Opened, TakeoverError } from "../threads/ThreadActions.ts"
 import type { Catalogue } from "./catalogue.ts"
+import type { InputRefused } from "./Intake.ts"
 import { fenced } from "./post.ts"
 
 /** Who is being spoken to, and when. */
@@ -21,7 +22,7 @@ export interface Reader {
 
 /** Every failure that a chat is told of. */
 export type Refusal = Exclude<
-  PromptError | TakeoverError | InterruptError | DecideError | UnknownWorkspace | UnknownAssistant,
+  PromptError | TakeoverError | InterruptError | DecideError | UnknownWorkspace | UnknownAssistant | InputRefused,
   { readonly _tag: "SqlError" }
 >
 
@@ -119,6 +120,8 @@ export const noticeText = (
 export const refusalText = (reader: Reader, refusal: Refusal): string => {
   const { words } = reader
   switch (refusal._tag) {
+    case "InputRefused":
+      return words.inputRefused[refusal.problem](refusal.detail)
     case "NoCandidates":
       return words.noCandidates
     case "AmbiguousCandidates": {

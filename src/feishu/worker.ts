@@ -8,10 +8,11 @@ import { makeLanes } from "../domain/lanes.ts"
 import { oneLine } from "../domain/text.ts"
 import { Access } from "./Access.ts"
 import { type ChatNeeds, makeChatActions } from "./chatActions.ts"
-import { type Command, parseCommand } from "./commands.ts"
+import { Command, parseCommand } from "./commands.ts"
 import { Connections } from "./Connections.ts"
 import { FeishuApi } from "./FeishuApi.ts"
 import { type Entry, Inbox, surfaceOf } from "./Inbox.ts"
+import { holdsMore } from "./Intake.ts"
 import { lateness } from "./lateness.ts"
 
 export type WorkerNeeds = ChatNeeds | Access | Connections | FeishuApi
@@ -44,7 +45,8 @@ export const startWorker: Effect.Effect<void, never, WorkerNeeds | Scope.Scope> 
     const { assistant, message } = entry
     if (!message.inGroup || message.topicId !== undefined) return entry
     if ((yield* inbox.history(assistant, surfaceOf(message))) !== undefined) return entry
-    const topicId = yield* api.topicOf(yield* connections.get(assistant), message.id).pipe(
+    const topicId = yield* api.message(yield* connections.get(assistant), message.id).pipe(
+      Effect.map((found) => found.thread_id || undefined),
       Effect.retry({
         while: ({ reason }) => reason === "Unavailable",
         schedule: Schedule.spaced("1 second"),
@@ -57,7 +59,8 @@ export const startWorker: Effect.Effect<void, never, WorkerNeeds | Scope.Scope> 
 
   const work = Effect.fn("worker.work")(function* (received: Entry) {
     const { assistant, message } = received
-    const command = parseCommand(message.text)
+    const command =
+      message.text === "" && holdsMore(message) ? Command.Prompt({ text: "" }) : parseCommand(message.text)
     const allowed = (yield* access.people(assistant)).includes(message.sender)
     // A code that a group has seen, or that its holder turned out not to need, must not stay valid.
     if (command._tag === "Pair" && (allowed || message.inGroup)) yield* access.withdrawCode(assistant, command.code)

@@ -59,7 +59,7 @@ describe("messages", () => {
     })
   })
 
-  it("keeps a post's indented code and links, and notes its image", () => {
+  it("keeps a post's indented code and links, and its image", () => {
     const content = [
       [
         { tag: "at", user_id: "@_user_1" },
@@ -71,7 +71,7 @@ describe("messages", () => {
     ]
     expect(read("post", { title: "", content })).toMatchObject({
       text: "see [this](https://example.com)\n```python\nif a:\n    b()\n```",
-      hasMedia: true,
+      attachments: [{ kind: "image", key: "img_1" }],
     })
   })
 

@@ -46,7 +46,7 @@ const message = (id: string) => ({
   sender: "ou_author",
   writtenAt: 0,
   text: "hello",
-  hasMedia: false,
+  attachments: [],
 })
 
 layer(Layer.provideMerge(Layer.merge(Access.layer, Connections.layer), database))("Feishu's tables", (it) => {

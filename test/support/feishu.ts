@@ -29,7 +29,7 @@ export interface Reply {
   readonly mentions: boolean
 }
 
-export type Endpoint = "token" | "bot" | "send" | "get"
+export type Endpoint = "token" | "bot" | "send" | "get" | "download"
 
 /** The fields of any API call's body. */
 export type Body = Record<string, string>
@@ -127,6 +127,8 @@ export class Feishu {
   webhookUrl = ""
   readonly replies: Reply[] = []
   readonly calls: Call[] = []
+  /** Images and files, by key. */
+  readonly resources = new Map<string, Buffer>()
 
   private readonly server = http.createServer((request, response) => void this.serve(request, response))
   private readonly changes = new EventEmitter().setMaxListeners(0)
@@ -259,7 +261,11 @@ export class Feishu {
         : this.answer(endpoint, request.headers.authorization, targetId, body, Buffer.byteLength(raw))
 
     this.calls.push({ endpoint, body, code: result.code })
+    const resource = endpoint === "download" && result.code === 0 && this.resources.get(path.split("/").at(-1)!)
     if (fault?.loseResponse) response.destroy()
+    else if (resource) response.end(resource)
+    else if (resource === undefined)
+      response.writeHead(400).end(JSON.stringify({ code: 234003, msg: "File not in msg" }))
     else {
       const headers = { "content-type": "application/json", ...fault?.headers }
       const status = fault?.status ?? (result.code === 0 || endpoint === "token" ? 200 : 400)
@@ -334,6 +340,7 @@ const endpointOf = (route: string): Endpoint | undefined => {
   if (route === "GET bot/v3/info") return "bot"
   if (/^POST im\/v1\/messages(\/[^/]+\/reply)?$/.test(route)) return "send"
   if (/^GET im\/v1\/messages\/[^/]+$/.test(route)) return "get"
+  if (/^GET im\/v1\/messages\/[^/]+\/resources\//.test(route)) return "download"
 }
 
 /** One private chat, group or topic, as a person in it sees it. */

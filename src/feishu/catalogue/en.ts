@@ -12,8 +12,12 @@ export const en = {
   unknownCommand: (name: string) => `/${name} is not a command. Send /help for the list.`,
   misused: (name: string) =>
     `/${name} does not take those words, so nothing was done. Send /help to see how it is used.`,
-  textOnly: "I can pass only text to Codex. Put the file in the workspace and name it in a message.",
-  mediaLeftOut: "Codex gets this message's text, but not its images.",
+  inputRefused: {
+    unsupported: (kind: string) => `Not sent: Codex takes text, images and files, and no ${kind} message.`,
+    tooLarge: (limit: string) => `Not sent: a message's images and files may take up to ${limit} together.`,
+    download: (reason: string) => `Not sent: an image or file could not be fetched. ${reason}`,
+    quote: (reason: string) => `Not sent: the quoted message could not be read. Paste its text instead. ${reason}`,
+  },
   stale: (text: string) =>
     `“${text}” was written over ten minutes ago, so it was not run. Send it again if you still want it.`,
   superseded: (text: string) =>
