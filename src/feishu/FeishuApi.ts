@@ -31,6 +31,7 @@ export interface OutgoingPost {
   readonly topicAnchor: string | undefined
   /** Feishu shows one message for each uuid, however often it is sent within an hour. */
   readonly uuid: string
+  readonly type: "post" | "interactive"
   readonly content: string
 }
 
@@ -40,8 +41,12 @@ export class FeishuApi extends Context.Tag("ally/FeishuApi")<
   {
     /** The bot's own open id. Succeeds only if the credentials are right and the app has a bot. */
     readonly botId: (app: Credentials) => Effect.Effect<string, FeishuError>
-    /** Posts to a chat or topic. */
-    readonly send: (app: Credentials, post: OutgoingPost) => Effect.Effect<void, FeishuError>
+    /** Posts to a chat or topic, and gives the message's id. */
+    readonly send: (app: Credentials, post: OutgoingPost) => Effect.Effect<string, FeishuError>
+    /** Replaces the content of a card. */
+    readonly patch: (app: Credentials, messageId: string, content: string) => Effect.Effect<void, FeishuError>
+    /** Withdraws one of the bot's messages. */
+    readonly recall: (app: Credentials, messageId: string) => Effect.Effect<void, FeishuError>
     /** A message in a chat that the bot is in. */
     readonly message: (app: Credentials, messageId: string) => Effect.Effect<FetchedMessage, FeishuError>
     /** The bytes of a message's image or file, as they arrive. */
@@ -58,6 +63,7 @@ const renewalMargin = Duration.minutes(5)
 
 const Outcome = Schema.Struct({ code: Schema.Number, msg: Schema.optional(Schema.String) })
 const TokenGrant = Schema.Struct({ tenant_access_token: Schema.Redacted(Schema.String), expire: Schema.Number })
+const Sent = Schema.Struct({ data: Schema.Struct({ message_id: Schema.NonEmptyString }) })
 const BotInfo = Schema.Struct({ bot: Schema.Struct({ open_id: Schema.NonEmptyString }) })
 const FoundMessages = Schema.Struct({
   data: Schema.Struct({ items: Schema.NonEmptyArray(FetchedMessage) }),
@@ -146,8 +152,8 @@ export const make: Effect.Effect<FeishuApi["Type"], never, HttpClient.HttpClient
       return bot.open_id
     }),
 
-    send: Effect.fn("FeishuApi.send")(function* (app, { chatId, topicAnchor, uuid, content }) {
-      const post = { msg_type: "post", content, uuid }
+    send: Effect.fn("FeishuApi.send")(function* (app, { chatId, topicAnchor, uuid, type, content }) {
+      const post = { msg_type: type, content, uuid }
       const request =
         topicAnchor === undefined
           ? HttpClientRequest.post("/im/v1/messages", { urlParams: { receive_id_type: "chat_id" } }).pipe(
@@ -156,7 +162,16 @@ export const make: Effect.Effect<FeishuApi["Type"], never, HttpClient.HttpClient
           : HttpClientRequest.post(`/im/v1/messages/${topicAnchor}/reply`).pipe(
               HttpClientRequest.bodyUnsafeJson({ ...post, reply_in_thread: true }),
             )
-      yield* authorized(app, request, Schema.Unknown)
+      return (yield* authorized(app, request, Sent)).data.message_id
+    }),
+
+    patch: Effect.fn("FeishuApi.patch")(function* (app, messageId, content) {
+      const request = HttpClientRequest.patch(`/im/v1/messages/${messageId}`)
+      yield* authorized(app, HttpClientRequest.bodyUnsafeJson(request, { content }), Schema.Unknown)
+    }),
+
+    recall: Effect.fn("FeishuApi.recall")(function* (app, messageId) {
+      yield* authorized(app, HttpClientRequest.del(`/im/v1/messages/${messageId}`), Schema.Unknown)
     }),
 
     message: Effect.fn("FeishuApi.message")(function* (app, messageId) {

@@ -13,12 +13,21 @@ import { AssistantName } from "../domain/ids.ts"
 import { makeLanes } from "../domain/lanes.ts"
 import { chatOf, ChatSurface } from "../domain/surface.ts"
 import { firstRowOf, rowsOf } from "../sql/rows.ts"
+import type { Card } from "./card.ts"
+import { type Click, makeCardStore, type OpenCard } from "./cardStore.ts"
 import { type Catalogue, catalogues } from "./catalogue.ts"
-import { Connections } from "./Connections.ts"
-import { makeDelivery } from "./delivery.ts"
+import { type Connection, Connections } from "./Connections.ts"
+import { type Address, makeDelivery } from "./delivery.ts"
 import type { FeishuApi } from "./FeishuApi.ts"
 import { FeishuError } from "./FeishuError.ts"
 import { Block, maxPartBytes, split, toBlocks } from "./post.ts"
+
+type Show = (
+  assistant: AssistantName,
+  surface: ChatSurface,
+  key: string,
+  card: (catalogue: Catalogue) => Card,
+) => Effect.Effect<void, SqlError>
 
 /** What the bot has yet to say. A reply outlives outages and restarts, and keeps its place in its chat. */
 export class Replies extends Context.Tag("ally/feishu/Replies")<
@@ -30,6 +39,14 @@ export class Replies extends Context.Tag("ally/feishu/Replies")<
       surface: ChatSurface,
       words: (catalogue: Catalogue) => string,
     ) => Effect.Effect<void, SqlError>
+    /** Queues a card as `say` does. A later card under the same key replaces it in place, unless it is the same. */
+    readonly show: Show
+    /** Like `show`, but does nothing if the key was never shown. */
+    readonly amend: Show
+    /** What a button's value means, if the newest version of its card still has that button. */
+    readonly clicked: (assistant: AssistantName, value: unknown) => Effect.Effect<Click | undefined, SqlError>
+    /** The cards that can still be clicked, so that a new host can close those of a dead one. */
+    readonly withButtons: (keyPrefix: string) => Effect.Effect<ReadonlyArray<OpenCard>, SqlError>
     /** Tries again the chats that a fault in the app's set-up has stalled. */
     readonly resume: Effect.Effect<void, SqlError>
   }
@@ -38,15 +55,20 @@ export class Replies extends Context.Tag("ally/feishu/Replies")<
 const Chat = Schema.Struct({ assistant: AssistantName, chatId: Schema.String })
 type Chat = typeof Chat.Type
 
-const StoredBlocks = Schema.parseJson(Schema.Array(Block))
-const encodeBlocks = Schema.encodeSync(StoredBlocks)
+/** A card is queued by its id, so whichever version is newest when its turn comes is the one sent. */
+const Payload = Schema.parseJson(
+  Schema.Union(Schema.Struct({ blocks: Schema.Array(Block) }), Schema.Struct({ card: Schema.String })),
+)
+type Payload = typeof Payload.Type
+
+const encodePayload = Schema.encodeSync(Payload)
 const chatRows = rowsOf(Chat)
 const replyRow = firstRowOf(
   Schema.Struct({
     surface: ChatSurface,
     lastMessageId: Schema.NullOr(Schema.String),
     uuid: Schema.String,
-    blocks: StoredBlocks,
+    payload: Payload,
   }),
 )
 
@@ -63,22 +85,37 @@ export const make: Effect.Effect<Replies["Type"], never, SqlClient.SqlClient | C
     const sql = yield* SqlClient.SqlClient
     const connections = yield* Connections
     const deliver = yield* makeDelivery
+    const cards = yield* makeCardStore
     const lanes = yield* makeLanes<string>()
     const due = yield* Queue.unbounded<Chat>()
+
+    const sendCard = Effect.fn("Replies.sendCard")(function* (app: Connection, to: Address, id: string) {
+      const stored = yield* cards.beginSending(id)
+      if (stored === undefined || stored.delivered === stored.version) return undefined
+      // Progress must not hold an answer up, so it gives way to whatever waits behind it.
+      const giveWay = sql`UPDATE feishu_replies SET id = (SELECT max(id) + 1 FROM feishu_replies) WHERE uuid = ${to.uuid}`
+      const { refusal, ...outcome } = yield* deliver
+        .card(app, to, stored)
+        .pipe(Effect.tapError(() => (stored.forShow ? giveWay : Effect.void)))
+      yield* cards.endSending(id, outcome)
+      return refusal
+    })
 
     /** Sends a chat's oldest reply, and says whether there was one. */
     const sendOldest = Effect.fn("Replies.sendOldest")(function* ({ assistant, chatId }: Chat) {
       const reply = yield* replyRow(sql`
-        SELECT surface, last_message_id AS lastMessageId, uuid, blocks
+        SELECT surface, last_message_id AS lastMessageId, uuid, payload
         FROM feishu_replies LEFT JOIN feishu_chats USING (assistant, surface)
         WHERE assistant = ${assistant} AND chat_id = ${chatId} ORDER BY id LIMIT 1`)
       if (reply === undefined) return false
 
-      const { surface, lastMessageId, uuid, blocks } = reply
+      const { surface, lastMessageId, uuid, payload } = reply
       const topicAnchor = chatOf(surface).topicId === undefined ? undefined : (lastMessageId ?? undefined)
-      const refusal = yield* deliver(yield* connections.get(assistant), { chatId, topicAnchor, uuid, blocks }).pipe(
-        Effect.tapError((error) => connections.reportError(assistant, error.message)),
-      )
+      const app = yield* connections.get(assistant)
+      const to = { chatId, topicAnchor, uuid }
+      const sending: Effect.Effect<FeishuError | undefined, FeishuError | SqlError> =
+        "card" in payload ? sendCard(app, to, payload.card) : deliver.post(app, to, payload.blocks)
+      const refusal = yield* Effect.tapError(sending, (error) => connections.reportError(assistant, error.message))
       yield* connections.reportError(assistant, refusal?.message ?? null)
       yield* sql`DELETE FROM feishu_replies WHERE assistant = ${assistant} AND chat_id = ${chatId} AND uuid = ${uuid}`
       return true
@@ -102,21 +139,45 @@ export const make: Effect.Effect<Replies["Type"], never, SqlClient.SqlClient | C
       Effect.forkScoped,
     )
 
-    return Replies.of({
-      say: Effect.fn("Replies.say")(
-        function* (assistant, surface, words) {
-          const { language } = yield* connections.get(assistant)
-          const { chatId } = chatOf(surface)
-          for (const part of split(toBlocks(words(catalogues[language])), maxPartBytes)) {
-            const row = { assistant, chat_id: chatId, surface, uuid: randomUUID(), blocks: encodeBlocks(part) }
-            yield* sql`INSERT INTO feishu_replies ${sql.insert(row)}`
-          }
-          yield* due.offer({ assistant, chatId })
-        },
+    const enqueue = (
+      assistant: AssistantName,
+      surface: ChatSurface,
+      compose: (catalogue: Catalogue) => Effect.Effect<ReadonlyArray<Payload>, SqlError>,
+    ): Effect.Effect<void, SqlError> =>
+      Effect.gen(function* () {
+        const { language } = yield* connections.get(assistant)
+        const { chatId } = chatOf(surface)
+        const payloads = yield* compose(catalogues[language])
+        for (const payload of payloads) {
+          const row = { assistant, chat_id: chatId, surface, uuid: randomUUID(), payload: encodePayload(payload) }
+          yield* sql`INSERT INTO feishu_replies ${sql.insert(row)}`
+        }
+        if (payloads.length > 0) yield* due.offer({ assistant, chatId })
+      }).pipe(
         // A turn may end after its assistant was disconnected. There is no chat to tell then.
         Effect.catchTag("FeishuNotConnected", () => Effect.void),
         sql.withTransaction,
-      ),
+        Effect.withSpan("Replies.enqueue"),
+      )
+
+    const showing =
+      (ifNew: "create" | "skip"): Show =>
+      (assistant, surface, key, card) =>
+        enqueue(assistant, surface, (words) =>
+          Effect.map(cards.save({ assistant, surface, key }, card(words), ifNew), (id) =>
+            id === undefined ? [] : [{ card: id }],
+          ),
+        )
+
+    return Replies.of({
+      say: (assistant, surface, text) =>
+        enqueue(assistant, surface, (words) =>
+          Effect.succeed(split(toBlocks(text(words)), maxPartBytes).map((blocks) => ({ blocks }))),
+        ),
+      show: showing("create"),
+      amend: showing("skip"),
+      clicked: cards.clicked,
+      withButtons: cards.withButtons,
 
       resume: chatRows(sql`SELECT DISTINCT assistant, chat_id AS chatId FROM feishu_replies`).pipe(
         Effect.flatMap((chats) => due.offerAll(chats)),

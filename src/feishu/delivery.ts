@@ -1,20 +1,32 @@
 /** Gets one reply into its chat, in a lesser form if Feishu refuses the full one. */
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
+import { createHash } from "node:crypto"
+import { actionsOf, type Card, type Entry } from "./card.ts"
+import { bare, cardBlocks, cardContent } from "./cardLayout.ts"
+import type { Delivered, StoredCard } from "./cardStore.ts"
 import { catalogues } from "./catalogue.ts"
 import type { Connection } from "./Connections.ts"
 import { FeishuApi, type OutgoingPost } from "./FeishuApi.ts"
 import type { FeishuError } from "./FeishuError.ts"
 import { type Block, maskContacts, maxPartBytes, split, toBlocks, toContent } from "./post.ts"
 
-export interface Reply extends Omit<OutgoingPost, "content"> {
-  readonly blocks: ReadonlyArray<Block>
+export type Address = Pick<OutgoingPost, "chatId" | "topicAnchor" | "uuid">
+
+/** Feishu's refusal, when some text had to be given up. */
+type GivenUp = FeishuError | undefined
+
+/** Each method fails only while the reply should stay queued. */
+export interface Delivery {
+  readonly post: (app: Connection, to: Address, blocks: ReadonlyArray<Block>) => Effect.Effect<GivenUp, FeishuError>
+  readonly card: (
+    app: Connection,
+    to: Address,
+    stored: StoredCard,
+  ) => Effect.Effect<Delivered & { readonly refusal: GivenUp }, FeishuError>
 }
 
-/** Fails while the reply should stay queued. Succeeds with Feishu's refusal when it had to be given up. */
-export type Deliver = (app: Connection, reply: Reply) => Effect.Effect<FeishuError | undefined, FeishuError>
-
-const postsPerSecond = 5
+const callsPerSecond = 5
 
 const because =
   (...reasons: ReadonlyArray<FeishuError["reason"]>) =>
@@ -23,58 +35,95 @@ const because =
 
 const isFinal = because("Audited", "TooLong", "AnchorGone", "Refused")
 
-/** A lesser form has a uuid of its own, and the same one on every retry. */
-const variant = (reply: Reply, suffix: string, blocks: ReadonlyArray<Block>): Reply => ({
-  ...reply,
-  uuid: `${reply.uuid}-${suffix}`,
-  blocks,
-})
+const unlessRefused = <A>(call: Effect.Effect<A, FeishuError>): Effect.Effect<A | undefined, FeishuError> =>
+  Effect.catchIf(call, isFinal, () => Effect.succeed(undefined))
 
-export const makeDelivery: Effect.Effect<Deliver, never, FeishuApi> = Effect.gen(function* () {
+const digest = (text: string): string => createHash("sha256").update(text).digest("hex").slice(0, 32)
+const entryDigest = (entry: Entry): string => digest(JSON.stringify(entry))
+
+/** A lesser form has a uuid of its own, and the same one on every retry. */
+const variant = (to: Address, name: string | number): Address => ({ ...to, uuid: digest(`${to.uuid} ${name}`) })
+
+export const makeDelivery: Effect.Effect<Delivery, never, FeishuApi> = Effect.gen(function* () {
   const api = yield* FeishuApi
-  const recentPosts = new Map<string, ReadonlyArray<number>>()
+  const recentCalls = new Map<string, ReadonlyArray<number>>()
 
   // Waiting is free, while a call refused for its rate still counts against the tenant's monthly quota.
-  const paced = Effect.fn("delivery.paced")(function* (app: Connection, { blocks, ...post }: Reply) {
-    const recent = recentPosts.get(post.chatId) ?? []
-    const wait = (recent.at(-postsPerSecond) ?? -Infinity) + 1001 - (yield* Clock.currentTimeMillis)
+  const paced = Effect.fnUntraced(function* <A>(chatId: string, call: Effect.Effect<A, FeishuError>) {
+    const recent = recentCalls.get(chatId) ?? []
+    const wait = (recent.at(-callsPerSecond) ?? -Infinity) + 1001 - (yield* Clock.currentTimeMillis)
     if (wait > 0) yield* Effect.sleep(Math.min(wait, 1001))
-    yield* api.send(app, { ...post, content: toContent(blocks) })
-    recentPosts.set(post.chatId, [...recent, yield* Clock.currentTimeMillis].slice(-postsPerSecond))
+    const outcome = yield* Effect.either(call)
+    recentCalls.set(chatId, [...recent, yield* Clock.currentTimeMillis].slice(-callsPerSecond))
+    return yield* outcome
   })
 
-  const anchoredOrNot = (app: Connection, reply: Reply): Effect.Effect<void, FeishuError> =>
-    Effect.catchIf(paced(app, reply), because("AnchorGone"), () => paced(app, { ...reply, topicAnchor: undefined }))
-
-  const wholeOrSplit = (app: Connection, reply: Reply): Effect.Effect<void, FeishuError> =>
-    Effect.catchIf(anchoredOrNot(app, reply), because("TooLong"), () =>
-      Effect.forEach(
-        split(reply.blocks, maxPartBytes / 4),
-        (part, index) => anchoredOrNot(app, variant(reply, String(index), part)),
-        { discard: true },
-      ),
+  const send = (app: Connection, post: OutgoingPost): Effect.Effect<string, FeishuError> =>
+    Effect.catchIf(paced(post.chatId, api.send(app, post)), because("AnchorGone"), () =>
+      paced(post.chatId, api.send(app, { ...post, topicAnchor: undefined })),
     )
 
-  return (app, reply) => {
+  const sendBlocks = (app: Connection, to: Address, blocks: ReadonlyArray<Block>): Effect.Effect<string, FeishuError> =>
+    send(app, { ...to, type: "post", content: toContent(blocks) })
+
+  const wholeOrSplit = (app: Connection, to: Address, blocks: ReadonlyArray<Block>): Effect.Effect<void, FeishuError> =>
+    Effect.catchIf(sendBlocks(app, to, blocks), because("TooLong"), () =>
+      Effect.forEach(split(blocks, maxPartBytes / 4), (part, index) => sendBlocks(app, variant(to, index), part)),
+    )
+
+  const post: Delivery["post"] = (app, to, blocks) => {
     const words = catalogues[app.language]
-    return wholeOrSplit(app, reply).pipe(
+    return wholeOrSplit(app, to, blocks).pipe(
       Effect.catchIf(because("Audited"), () =>
-        wholeOrSplit(app, variant(reply, "m", [...maskContacts(reply.blocks), { text: words.masked }])),
+        wholeOrSplit(app, variant(to, "masked"), [...maskContacts(blocks), { text: words.masked }]),
       ),
       Effect.as(undefined),
-      Effect.catchIf(isFinal, (refusal) =>
-        anchoredOrNot(
-          app,
-          variant(
-            reply,
-            "n",
-            toBlocks(refusal.reason === "Audited" ? words.refusedByAudit : words.undeliverable(refusal.message)),
-          ),
-        ).pipe(
-          Effect.catchIf(isFinal, () => Effect.void),
-          Effect.as(refusal),
-        ),
-      ),
+      Effect.catchIf(isFinal, (refusal) => {
+        const notice = refusal.reason === "Audited" ? words.refusedByAudit : words.undeliverable(refusal.message)
+        return Effect.as(unlessRefused(sendBlocks(app, variant(to, "notice"), toBlocks(notice))), refusal)
+      }),
     )
   }
+
+  const spill = (app: Connection, to: Address, blocks: ReadonlyArray<Block>): Effect.Effect<GivenUp, FeishuError> =>
+    Effect.forEach(split(blocks, maxPartBytes), (part, index) => post(app, variant(to, `part ${index}`), part)).pipe(
+      Effect.map((refusals) => refusals.find((refusal) => refusal !== undefined)),
+    )
+
+  const card: Delivery["card"] = Effect.fn("delivery.card")(function* (app, to, stored) {
+    const { id, actions, messageId, spilled, forShow, version } = stored
+
+    /** Gives the id of the message that now shows this form, if Feishu took it. */
+    const put = (form: Card, address: Address): Effect.Effect<string | undefined, FeishuError> => {
+      const content = cardContent(form, (action) => ({ card: id, index: actions.indexOf(action) }))
+      if (content === undefined) return Effect.succeed(undefined)
+      return unlessRefused(
+        messageId === null
+          ? send(app, { ...address, type: "interactive", content })
+          : Effect.as(paced(to.chatId, api.patch(app, messageId, content)), messageId),
+      )
+    }
+    // After a lost response Feishu keeps the version it got first, and the newer one's own place in the queue patches it.
+    const delivered = messageId === null ? (stored.firstTried ?? version) : version
+    const outcome = { delivered, messageId, spilled, refusal: undefined }
+    const clickable = actionsOf(stored.card).length > 0
+    // Progress that ended before it could be shown is no news.
+    if (forShow && !clickable && messageId === null && delivered === version) return outcome
+
+    const isNew = (entry: Entry): boolean => "button" in entry || !spilled.includes(entryDigest(entry))
+    const unsaid = { ...stored.card, body: stored.card.body.filter(isNew) }
+    const whole = yield* put(unsaid, to)
+    if (whole !== undefined) return { ...outcome, messageId: whole }
+
+    const refusal = forShow ? undefined : yield* spill(app, variant(to, version), cardBlocks(unsaid))
+    // Nobody is offered a button for something they could not read.
+    const small = refusal === undefined ? bare(stored.card) : { ...bare(stored.card), buttons: [] }
+    const shown = messageId !== null || small.buttons.length > 0 ? yield* put(small, variant(to, "bare")) : undefined
+    // A card that cannot be closed would look busy or open for ever.
+    if (shown === undefined && messageId !== null && !clickable) yield* unlessRefused(api.recall(app, messageId))
+    const said = forShow || refusal !== undefined ? [] : unsaid.body.map(entryDigest)
+    return { delivered, messageId: shown ?? messageId, spilled: [...spilled, ...said], refusal }
+  })
+
+  return { post, card }
 })

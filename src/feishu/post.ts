@@ -51,7 +51,7 @@ const highlighted = new Set(
 )
 
 // Feishu documents these nodes as literal. The invisible joiner keeps a mention inert even where it is not.
-const defuse = (prose: string): string => prose.replace(/<(?=at\b)/gi, "<\u2060")
+export const defuse = (prose: string): string => prose.replace(/<(?=at\b)/gi, "<\u2060")
 
 const toNode = ({ text, language }: Block): object => {
   if (language === undefined) return { tag: "text", text: defuse(text) }

@@ -12,6 +12,7 @@ import { EventEmitter, once } from "node:events"
 import * as http from "node:http"
 import type { AddressInfo } from "node:net"
 import { text as readText } from "node:stream/consumers"
+import { type Button, Refused, render } from "./feishuContent.ts"
 
 const limits = { textBytes: 150 * 1024, richBytes: 30 * 1024, perChatPerSecond: 5, uuidLength: 50 }
 
@@ -24,17 +25,18 @@ export interface Reply {
   readonly type: string
   readonly uuid: string | undefined
   /** What a reader sees, with code blocks written as fences. */
-  readonly text: string
+  text: string
   /** Whether Feishu would notify somebody of a mention. */
-  readonly mentions: boolean
+  mentions: boolean
+  /** A card's header colour and buttons. These and its text change when it is patched. */
+  colour: string | undefined
+  buttons: Button[]
 }
 
-export type Endpoint = "token" | "bot" | "send" | "get" | "download"
+export type Endpoint = "token" | "bot" | "send" | "patch" | "recall" | "get" | "download"
 
 /** The fields of any API call's body. */
 export type Body = Record<string, string>
-
-type PostNode = { tag: string; text: string; language?: string }
 
 export interface Call {
   readonly endpoint: Endpoint
@@ -104,19 +106,6 @@ export const signatureHeaders = (key: string, body: string): Record<string, stri
   }
 }
 
-const render = (type: string, json: string): { text: string; mentions: boolean } => {
-  const content = JSON.parse(json)
-  if (type === "text") return { text: content.text, mentions: /<at\b/i.test(content.text) }
-  if (type !== "post") throw new Error(`Unknown message type ${type}`)
-  const rows: PostNode[][] = (content.zh_cn ?? content.en_us).content
-  const show = (node: PostNode) =>
-    node.tag === "code_block" ? `\`\`\`${node.language?.toLowerCase() ?? ""}\n${node.text}\n\`\`\`` : node.text
-  return {
-    text: rows.map((row) => row.map(show).join("")).join("\n"),
-    mentions: rows.flat().some((node) => node.tag === "at" || (node.tag === "md" && /<at\b/i.test(node.text))),
-  }
-}
-
 export class Feishu {
   readonly appId = `cli_${randomBytes(8).toString("hex")}`
   readonly appSecret = newId("secret")
@@ -126,6 +115,8 @@ export class Feishu {
   /** Where events go, as saved in the developer console. Set it again when a restart changes the port. */
   webhookUrl = ""
   readonly replies: Reply[] = []
+  /** Cards that were posted as busy. They come only with a slow turn, so they are kept apart from the replies. */
+  readonly progress: Reply[] = []
   readonly calls: Call[] = []
   /** Images and files, by key. */
   readonly resources = new Map<string, Buffer>()
@@ -189,6 +180,10 @@ export class Feishu {
   /** Withdraws a message, so that replying to it fails. */
   recall(messageId: string): void {
     this.messages.delete(messageId)
+    for (const list of [this.replies, this.progress]) {
+      const index = list.findIndex((reply) => reply.messageId === messageId)
+      if (index >= 0) list.splice(index, 1)
+    }
   }
 
   /** Wraps a message in an event. Each call makes a new event id, as Feishu's duplicates may. */
@@ -204,6 +199,24 @@ export class Feishu {
         app_id: this.appId,
       },
       event: { sender: { sender_id: { open_id: sender }, sender_type: "user" }, message },
+    }
+  }
+
+  /** The callback for a click, with only the documented fields. */
+  clickEvent(user: string, card: Reply, button: Button) {
+    return {
+      schema: "2.0",
+      header: {
+        event_id: newId("ev"),
+        event_type: "card.action.trigger",
+        token: this.verificationToken,
+        app_id: this.appId,
+      },
+      event: {
+        operator: { open_id: user },
+        action: { tag: "button", value: button.value },
+        context: { open_message_id: card.messageId, open_chat_id: card.chatId },
+      },
     }
   }
 
@@ -302,6 +315,11 @@ export class Feishu {
     const target = this.messages.get(targetId ?? "")
     if (targetId !== undefined && target === undefined) return { code: 230011, msg: "The message was withdrawn" }
     if (endpoint === "send") return this.accept(targetId, target, body, bytes)
+    if (endpoint === "patch") return this.patch(targetId!, body.content, bytes)
+    if (endpoint === "recall") {
+      this.recall(targetId!)
+      return { code: 0, msg: "success" }
+    }
     const { chatId, topicId, type, content } = target!
     const item = { message_id: targetId, chat_id: chatId, thread_id: topicId, msg_type: type, body: { content } }
     return { code: 0, msg: "success", data: { items: [item] } }
@@ -313,25 +331,38 @@ export class Feishu {
     if (uuid?.length > limits.uuidLength) return { code: 99992402, msg: "field validation failed" }
     if (bytes > (type === "text" ? limits.textBytes : limits.richBytes)) return { code: 230025, msg: "too long" }
 
-    const recent = (this.sendTimes.get(chatId) ?? []).filter((time) => time > Date.now() - 1000)
-    if (recent.length >= limits.perChatPerSecond) return { code: 230020, msg: "frequency limit" }
-    this.sendTimes.set(chatId, [...recent, Date.now()])
+    if (this.tooOften(chatId)) return { code: 230020, msg: "frequency limit" }
 
-    const earlier = uuid && this.replies.find((reply) => reply.uuid === uuid)
+    const earlier = uuid && [...this.replies, ...this.progress].find((reply) => reply.uuid === uuid)
     if (earlier) return { code: 0, msg: "success", data: { message_id: earlier.messageId } }
 
-    let shown
-    try {
-      shown = render(type, content)
-    } catch {
-      return { code: 230001, msg: "invalid message content" }
-    }
-    if (shown.text === "") return { code: 230001, msg: "empty message content" }
+    const shown = render(type, content)
+    if (shown instanceof Refused) return { code: shown.code, msg: shown.message }
     const messageId = newId("om")
     const topicId = target?.topicId ?? (body.reply_in_thread ? newId("omt") : undefined)
     this.messages.set(messageId, { chatId, topicId, type, content })
-    this.replies.push({ messageId, chatId, topicId, replyTo, type, uuid, ...shown })
+    const list = shown.colour === "wathet" ? this.progress : this.replies
+    list.push({ messageId, chatId, topicId, replyTo, type, uuid, ...shown })
     return { code: 0, msg: "success", data: { message_id: messageId } }
+  }
+
+  private patch(messageId: string, content: string, bytes: number) {
+    const card = [...this.replies, ...this.progress].find((reply) => reply.messageId === messageId)
+    if (card?.type !== "interactive") return { code: 230001, msg: "not a card" }
+    if (bytes > limits.richBytes) return { code: 230025, msg: "too long" }
+    if (this.tooOften(messageId)) return { code: 230020, msg: "frequency limit" }
+    const shown = render(card.type, content)
+    if (shown instanceof Refused) return { code: shown.code, msg: shown.message }
+    Object.assign(card, shown)
+    return { code: 0, msg: "success" }
+  }
+
+  /** Sends are limited for each chat, and patches for each message. */
+  private tooOften(target: string): boolean {
+    const recent = (this.sendTimes.get(target) ?? []).filter((time) => time > Date.now() - 1000)
+    if (recent.length >= limits.perChatPerSecond) return true
+    this.sendTimes.set(target, [...recent, Date.now()])
+    return false
   }
 }
 
@@ -339,6 +370,8 @@ const endpointOf = (route: string): Endpoint | undefined => {
   if (route === "POST auth/v3/tenant_access_token/internal") return "token"
   if (route === "GET bot/v3/info") return "bot"
   if (/^POST im\/v1\/messages(\/[^/]+\/reply)?$/.test(route)) return "send"
+  if (/^PATCH im\/v1\/messages\/[^/]+$/.test(route)) return "patch"
+  if (/^DELETE im\/v1\/messages\/[^/]+$/.test(route)) return "recall"
   if (/^GET im\/v1\/messages\/[^/]+$/.test(route)) return "get"
   if (/^GET im\/v1\/messages\/[^/]+\/resources\//.test(route)) return "download"
 }
@@ -367,6 +400,27 @@ export class Chat {
 
   get replies(): Reply[] {
     return this.feishu.replies.filter((reply) => reply.chatId === this.chatId && reply.topicId === this.topicId)
+  }
+
+  get progress(): Reply[] {
+    return this.feishu.progress.filter((card) => card.chatId === this.chatId && card.topicId === this.topicId)
+  }
+
+  /** Waits for a button whose label, or whose row's text, matches. The newest card comes first. */
+  button(label: string | RegExp): Promise<{ card: Reply; button: Button }> {
+    const find = () =>
+      [...this.progress, ...this.replies]
+        .toReversed()
+        .flatMap((card) => card.buttons.map((button) => ({ card, button })))
+        .find(({ button }) => matches({ text: button.label }, label) || matches({ text: button.beside }, label))
+    return this.feishu.until(find, () => `a button with ${label}`)
+  }
+
+  /** Clicks a button, and resolves with the callback's response. `again` repeats the click, as from a stale screen. */
+  async click(label: string | RegExp, asUser = this.user) {
+    const { card, button } = await this.button(label)
+    const again = (user = asUser) => this.feishu.deliver(this.feishu.clickEvent(user, card, button))
+    return { ...(await again()), card, again }
   }
 
   topic(topicId: string): Chat {
@@ -428,5 +482,5 @@ export class Chat {
   }
 }
 
-const matches = (reply: Reply, pattern: string | RegExp) =>
+const matches = (reply: { text: string }, pattern: string | RegExp) =>
   typeof pattern === "string" ? reply.text.includes(pattern) : pattern.test(reply.text)

@@ -42,13 +42,37 @@ export const feishu: Migration = statements(
     message TEXT,
     UNIQUE (assistant, message_id)
   ) STRICT`,
+  `CREATE TABLE feishu_cards (
+    id TEXT PRIMARY KEY,
+    assistant TEXT NOT NULL REFERENCES feishu_apps (assistant) ON DELETE CASCADE,
+    surface TEXT NOT NULL,
+    key TEXT NOT NULL,
+    card TEXT NOT NULL,
+    actions TEXT NOT NULL,
+    has_buttons INTEGER NOT NULL,
+    for_show INTEGER NOT NULL,
+    version INTEGER NOT NULL,
+    changed_at INTEGER NOT NULL,
+    first_tried INTEGER,
+    delivered INTEGER NOT NULL DEFAULT 0,
+    message_id TEXT,
+    spilled TEXT NOT NULL DEFAULT '[]',
+    UNIQUE (assistant, surface, key)
+  ) STRICT`,
+  `CREATE INDEX feishu_cards_by_age ON feishu_cards (changed_at)`,
+  `CREATE TABLE feishu_usage (
+    app_id TEXT NOT NULL,
+    month TEXT NOT NULL,
+    calls INTEGER NOT NULL,
+    PRIMARY KEY (app_id, month)
+  ) STRICT`,
   `CREATE TABLE feishu_replies (
     id INTEGER PRIMARY KEY,
     assistant TEXT NOT NULL REFERENCES feishu_apps (assistant) ON DELETE CASCADE,
     chat_id TEXT NOT NULL,
     surface TEXT NOT NULL,
     uuid TEXT NOT NULL,
-    blocks TEXT NOT NULL
+    payload TEXT NOT NULL
   ) STRICT`,
   `CREATE INDEX feishu_replies_by_chat ON feishu_replies (assistant, chat_id, id)`,
   `CREATE TABLE feishu_webhook (
