@@ -71,6 +71,15 @@ const keepingOnly = (kept: ReadonlyArray<string>): esbuild.Plugin => ({
   },
 })
 
+/** Feishu's SDK is large, and only a long connection or a QR code needs it. */
+const sdkFile = "feishu-sdk.cjs"
+const sdkApart: esbuild.Plugin = {
+  name: "sdk-apart",
+  setup(build) {
+    build.onResolve({ filter: /^\.\/sdk\.ts$/ }, () => ({ path: `./${sdkFile}`, external: true }))
+  },
+}
+
 const compile = async (entry: string, ...plugins: ReadonlyArray<esbuild.Plugin>): Promise<string> => {
   const { outputFiles } = await esbuild.build({
     absWorkingDir: root,
@@ -80,15 +89,17 @@ const compile = async (entry: string, ...plugins: ReadonlyArray<esbuild.Plugin>)
     platform: "node",
     target: "node20.19",
     format: "cjs",
-    // Optional native helpers of `ws`.
-    external: ["bufferutil", "utf-8-validate"],
+    // Optional native helpers of `ws` and of proxies, and an interpreter for proxy scripts.
+    external: ["bufferutil", "utf-8-validate", "kerberos", "pac-proxy-agent"],
+    // Unused parts can be dropped only from the SDK's ES module.
+    alias: { "@larksuiteoapi/node-sdk": "@larksuiteoapi/node-sdk/es/index.js" },
     // A script run from a code cache has no module loader, so `import()` must become `require`.
     supported: { "dynamic-import": false },
     // Every start reads the whole bundle, so its size counts.
     minify: true,
     lineLimit: 200,
     legalComments: "eof",
-    plugins: [lazyBuiltins, sqliteAddon, ...plugins],
+    plugins: [lazyBuiltins, sqliteAddon, sdkApart, ...plugins],
   })
   return outputFiles.map((file) => file.text).join("")
 }
@@ -114,8 +125,9 @@ const stamp = stampSources()
 if (!isBuiltFrom(stamp)) {
   // esbuild has already printed what is wrong.
   const main = "src/programs/cli.ts"
-  const [launcherText, whole, slim] = await Promise.all([
+  const [launcherText, sdk, whole, slim] = await Promise.all([
     compile("src/programs/launcher.ts"),
+    compile("src/feishu/sdk.ts"),
     compile(main),
     Promise.all(
       Object.entries(slimBundles).map(async ([name, kept]) => ({ name, code: await compile(main, keepingOnly(kept)) })),
@@ -125,6 +137,7 @@ if (!isBuiltFrom(stamp)) {
   const wrapped = (code: string) => `// ${hash} ${stamp}\n(function (require, __filename, __dirname) {${code}\n})`
   fs.mkdirSync(dist, { recursive: true })
   for (const { name, code } of slim) replace(join(dist, `bundle.${name}.cjs`), wrapped(code), 0o644)
+  replace(join(dist, sdkFile), sdk, 0o644)
   replace(bundle, wrapped(whole), 0o644)
   replace(launcher, `#!/usr/bin/env node\n${launcherText}`, 0o755)
   for (const file of fs.readdirSync(dist)) {

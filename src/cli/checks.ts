@@ -16,6 +16,7 @@ import { sockets } from "../threads/sockets.ts"
 import { existingFolder } from "../threads/workspace.ts"
 import { FeishuClient, FeishuServices, withBundle } from "./bundles.ts"
 import { explain, type Failure } from "./failures.ts"
+import { isDeaf, statusOf } from "./feishuStatus.ts"
 import { checkLogin } from "./loginCheck.ts"
 
 interface Finding {
@@ -70,17 +71,13 @@ const host = Effect.gen(function* () {
 
 const feishu = Effect.fnUntraced(
   function* ({ name }: Assistant) {
-    const connections = yield* Connections
-    const app = yield* connections.get(name)
-    yield* (yield* FeishuApi).botId(app)
-    const { state, error, webhookUrl } = yield* connections.status(
-      name,
-      Option.isSome(yield* (yield* HostState).running),
-    )
-    if (error !== null) return (state === "failed" ? failed : noted)(error)
+    yield* (yield* FeishuApi).botId(yield* (yield* Connections).get(name))
+    const status = yield* statusOf(name)
+    const { state, error, webhookUrl } = status
+    if (error !== null) return (isDeaf(status) ? failed : noted)(error)
     return state === "stopped"
       ? noted("Credentials accepted, but the bot hears nothing until you run `ally start`.")
-      : ok(`Credentials accepted; ${state} at ${webhookUrl}`)
+      : ok(`Credentials accepted; ${state}${webhookUrl === null ? "" : ` at ${webhookUrl}`}`)
   },
   Effect.catchTag("FeishuNotConnected", (error) => Effect.succeed(noted(explain(error)))),
 )

@@ -10,6 +10,7 @@ import { firstRowOf, Flag, rowsOf } from "../sql/rows.ts"
 import { Language, Progress } from "./settings.ts"
 
 const Secret = Schema.Redacted(Schema.String)
+const Webhook = Schema.NullOr(Schema.parseJson(Schema.Struct({ encryptKey: Secret, verificationToken: Secret })))
 
 /** The Feishu app that an assistant answers through. */
 export const Connection = Schema.Struct({
@@ -17,8 +18,8 @@ export const Connection = Schema.Struct({
   origin: Schema.String,
   appId: Schema.String,
   appSecret: Secret,
-  encryptKey: Secret,
-  verificationToken: Secret,
+  /** Without these, events come over the long connection. */
+  webhook: Webhook,
   botId: Schema.String,
   language: Language,
   progress: Progress,
@@ -29,9 +30,15 @@ export type Connection = typeof Connection.Type
 const Listener = Schema.Struct({ port: Schema.Number, listening: Flag, error: Schema.NullOr(Schema.String) })
 export type Listener = typeof Listener.Type
 
+const SocketReport = Schema.Struct({
+  state: Schema.Literal("starting", "connected", "reconnecting", "failed"),
+  error: Schema.NullOr(Schema.String),
+})
+export type SocketReport = typeof SocketReport.Type
+
 export interface FeishuStatus {
-  /** `failed` means that events cannot arrive. Trouble in sending leaves the state alone and shows in `error`. */
-  readonly state: "disconnected" | "stopped" | "starting" | "listening" | "failed"
+  /** Events arrive only while `connected` or `listening`. Trouble in sending shows in `error` alone. */
+  readonly state: "disconnected" | "stopped" | "listening" | SocketReport["state"]
   readonly webhookUrl: string | null
   /** What is wrong and what to do about it, until a later attempt succeeds. */
   readonly error: string | null
@@ -62,6 +69,7 @@ export class Connections extends Context.Tag("ally/feishu/Connections")<
     readonly get: (assistant: AssistantName) => Effect.Effect<Connection, FeishuNotConnected | SqlError>
     /** New secrets for the same app keep its people and queues. Another app starts afresh, as open ids are per app. */
     readonly save: (connection: Omit<Connection, "lastError">) => Effect.Effect<void, FeishuAppInUse | SqlError>
+    readonly prefer: (assistant: AssistantName, choice: Pick<Connection, "language" | "progress">) => Effect.Effect<void, SqlError>
     /** Forgets the app, its secrets, its people and its queues. */
     readonly remove: (assistant: AssistantName) => Effect.Effect<void, SqlError>
     /** Sets or clears the error that `status` shows. */
@@ -69,6 +77,7 @@ export class Connections extends Context.Tag("ally/feishu/Connections")<
     /** The webhook's listener, as the host last reported it. */
     readonly listener: Effect.Effect<Listener, SqlError>
     readonly reportListener: (listener: Listener) => Effect.Effect<void, SqlError>
+    readonly reportSocket: (assistant: AssistantName, report: SocketReport) => Effect.Effect<void, SqlError>
     /** A killed host leaves its last report behind, so the caller says whether one is running. */
     readonly status: (assistant: AssistantName, hostRunning: boolean) => Effect.Effect<FeishuStatus, SqlError>
   }
@@ -78,14 +87,23 @@ const neverListened: Listener = { port: 7391, listening: false, error: null }
 
 const connectionRows = rowsOf(Connection)
 const listenerRow = firstRowOf(Listener)
-const healthRow = firstRowOf(Schema.Struct({ error: Schema.NullOr(Schema.String), queuedReplies: Schema.Number }))
+const healthRow = firstRowOf(
+  Schema.Struct({
+    byWebhook: Flag,
+    socketState: SocketReport.fields.state,
+    socketError: SocketReport.fields.error,
+    error: Schema.NullOr(Schema.String),
+    queuedReplies: Schema.Number,
+  }),
+)
+const encodeWebhook = Schema.encodeSync(Webhook)
 
 export const make: Effect.Effect<Connections["Type"], never, SqlClient.SqlClient> = Effect.gen(function* () {
   const sql = yield* SqlClient.SqlClient
 
   const all = connectionRows(sql`
-    SELECT assistant, origin, app_id AS appId, app_secret AS appSecret, encrypt_key AS encryptKey,
-      verification_token AS verificationToken, bot_id AS botId, language, progress, last_error AS lastError
+    SELECT assistant, origin, app_id AS appId, app_secret AS appSecret, webhook,
+      bot_id AS botId, language, progress, last_error AS lastError
     FROM feishu_apps ORDER BY assistant`)
 
   const listener = Effect.map(
@@ -107,8 +125,7 @@ export const make: Effect.Effect<Connections["Type"], never, SqlClient.SqlClient
       const columns = {
         origin: app.origin,
         app_secret: Redacted.value(app.appSecret),
-        encrypt_key: Redacted.value(app.encryptKey),
-        verification_token: Redacted.value(app.verificationToken),
+        webhook: encodeWebhook(app.webhook),
         bot_id: app.botId,
         language: app.language,
         progress: app.progress,
@@ -119,6 +136,10 @@ export const make: Effect.Effect<Connections["Type"], never, SqlClient.SqlClient
         INSERT INTO feishu_apps ${sql.insert({ assistant, app_id: appId, ...columns })}
         ON CONFLICT (assistant) DO UPDATE SET ${sql.update(columns)}`
     }, sql.withTransaction),
+
+    prefer: Effect.fn("Connections.prefer")(function* (assistant, choice) {
+      yield* sql`UPDATE feishu_apps SET ${sql.update(choice)} WHERE assistant = ${assistant}`
+    }),
 
     remove: Effect.fn("Connections.remove")(function* (assistant) {
       yield* sql`DELETE FROM feishu_apps WHERE assistant = ${assistant}`
@@ -132,11 +153,23 @@ export const make: Effect.Effect<Connections["Type"], never, SqlClient.SqlClient
       yield* sql`REPLACE INTO feishu_webhook ${sql.insert({ id: 1, port, listening: Number(listening), error })}`
     }),
 
+    reportSocket: Effect.fn("Connections.reportSocket")(function* (assistant, { state, error }) {
+      yield* sql`UPDATE feishu_apps SET socket_state = ${state}, socket_error = ${error} WHERE assistant = ${assistant}`
+    }),
+
     status: Effect.fn("Connections.status")(function* (assistant, hostRunning) {
-      const health = yield* healthRow(sql`
-        SELECT last_error AS error, (SELECT count(*) FROM feishu_replies WHERE assistant = ${assistant}) AS queuedReplies
+      const row = yield* healthRow(sql`
+        SELECT webhook IS NOT NULL AS byWebhook, socket_state AS socketState, socket_error AS socketError,
+          last_error AS error, (SELECT count(*) FROM feishu_replies WHERE assistant = ${assistant}) AS queuedReplies
         FROM feishu_apps WHERE assistant = ${assistant}`)
-      if (health === undefined) return { state: "disconnected", webhookUrl: null, error: null, queuedReplies: 0 }
+      if (row === undefined) return { state: "disconnected", webhookUrl: null, error: null, queuedReplies: 0 }
+
+      const { byWebhook, socketState, socketError, ...health } = row
+      if (!byWebhook) {
+        return hostRunning
+          ? { state: socketState, webhookUrl: null, ...health, error: socketError ?? health.error }
+          : { state: "stopped", webhookUrl: null, ...health }
+      }
 
       const { port, listening, error } = yield* listener
       const webhookUrl = `http://127.0.0.1:${port}/feishu/${encodeURIComponent(assistant)}`

@@ -1,4 +1,3 @@
-import * as FetchHttpClient from "@effect/platform/FetchHttpClient"
 import * as HttpClient from "@effect/platform/HttpClient"
 import * as HttpClientRequest from "@effect/platform/HttpClientRequest"
 import type { HttpClientResponse } from "@effect/platform/HttpClientResponse"
@@ -17,6 +16,7 @@ import * as SynchronizedRef from "effect/SynchronizedRef"
 import { FeishuError, noAnswer, refusal } from "./FeishuError.ts"
 import type { Attachment } from "./content.ts"
 import { FetchedMessage } from "./message.ts"
+import { proxiedClient } from "./proxy.ts"
 
 export interface Credentials {
   /** Such as `https://open.feishu.cn`. */
@@ -193,4 +193,4 @@ export const make: Effect.Effect<FeishuApi["Type"], never, HttpClient.HttpClient
   })
 })
 
-export const layer: Layer.Layer<FeishuApi> = Layer.effect(FeishuApi, make).pipe(Layer.provide(FetchHttpClient.layer))
+export const layer: Layer.Layer<FeishuApi> = Layer.effect(FeishuApi, make).pipe(Layer.provide(proxiedClient))

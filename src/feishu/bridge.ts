@@ -17,6 +17,7 @@ import * as Inbox from "./Inbox.ts"
 import * as Intake from "./Intake.ts"
 import { keepListening } from "./listener.ts"
 import * as Replies from "./Replies.ts"
+import { keepSockets } from "./sockets.ts"
 import { noticeText } from "./wording.ts"
 import { startWorker, type WorkerNeeds } from "./worker.ts"
 
@@ -42,7 +43,7 @@ export const outbound: Layer.Layer<
   Layer.provideMerge(Layer.merge(Connections.layer, FeishuApi.layer)),
 )
 
-/** The webhook, the inbox and the work on it. Needs `outbound`, `Assistants`, `ThreadActions` and `Conversations`. */
+/** Both transports, the inbox and the work on it. Needs `outbound`, `Assistants`, `ThreadActions` and `Conversations`. */
 export const inbound = (options: {
   readonly webhookPort: Option.Option<number>
 }): Layer.Layer<
@@ -54,6 +55,7 @@ export const inbound = (options: {
     Effect.gen(function* () {
       const hints = yield* HostHints
       yield* hints.onHint(yield* keepListening(options.webhookPort))
+      yield* hints.onHint(yield* keepSockets)
       yield* hints.onHint((yield* Replies.Replies).resume)
       yield* startWorker
     }),

@@ -27,7 +27,7 @@ const busy = (port: number): string =>
 
 /**
  * A port that was asked for is opened now, or the start fails. Otherwise the last port used is open while any
- * assistant is connected, and trouble shows in the status, because the terminal must work without Feishu.
+ * assistant has a webhook, and trouble shows in the status, because the terminal must work without Feishu.
  * The result is the effect to run when connections have changed.
  */
 export const keepListening: (
@@ -49,7 +49,7 @@ export const keepListening: (
           () => last.listening || last.error !== error,
         )
 
-      if ((yield* connections.all).length === 0) {
+      if ((yield* connections.all).every(({ webhook }) => webhook === null)) {
         yield* ScopedRef.set(open, Effect.succeed(false))
         yield* reportClosed(null)
       } else if (!(yield* ScopedRef.get(open))) {

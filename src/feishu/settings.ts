@@ -17,12 +17,13 @@ export class InvalidFeishuSetting extends Schema.TaggedError<InvalidFeishuSettin
 const invalid = (message: string): Either.Either<never, InvalidFeishuSetting> =>
   Either.left(new InvalidFeishuSetting({ message }))
 
+const feishu = "https://open.feishu.cn"
 const lark = "https://open.larksuite.com"
 
 /** `feishu`, `lark`, or the address of a private deployment. The app secret goes there, so never in the clear. */
 export const readDomain = (typed: string): Either.Either<string, InvalidFeishuSetting> => {
   const domain = foldTyped(typed)
-  if (domain === "feishu") return Either.right("https://open.feishu.cn")
+  if (domain === "feishu") return Either.right(feishu)
   if (domain === "lark") return Either.right(lark)
   const url = URL.canParse(domain) ? new URL(domain) : undefined
   const local = url?.protocol === "http:" && ["127.0.0.1", "[::1]", "localhost"].includes(url.hostname)
@@ -30,6 +31,13 @@ export const readDomain = (typed: string): Either.Either<string, InvalidFeishuSe
     ? Either.right(url.origin)
     : invalid("--domain takes `feishu`, `lark` or an https:// address. Plain http:// works only for this machine.")
 }
+
+/** Where apps are created: beside the API on Feishu and Lark, and at the same address on any other deployment. */
+export const accountsHost = (origin: string): string => new URL(origin).host.replace(/^open\./, "accounts.")
+
+/** Someone on Lark can scan Feishu's code, and the app then lives on Lark. */
+export const originFor = (brand: string | undefined, asked: string): string =>
+  brand === "lark" && asked === feishu ? lark : asked
 
 export const defaultLanguage = (origin: string): Language => (origin === lark ? "en" : "zh")
 

@@ -47,17 +47,17 @@ export const webhookApp: Effect.Effect<
   const connection = (yield* (yield* Connections).all).find(
     ({ assistant }) => path === `/feishu/${encodeURIComponent(assistant).toLowerCase()}`,
   )
-  if (connection === undefined) return yield* reject(404, "No webhook is here. `ally status` shows its address.")
+  if (!connection?.webhook) return yield* reject(404, "No webhook is here. `ally status` shows its address.")
   if (request.method !== "POST") return yield* reject(405, "This is a Feishu webhook. It takes only POST.")
 
-  const verdict = verify(connection, { headers: request.headers, body })
+  const verdict = verify(connection.webhook, { headers: request.headers, body })
   switch (verdict._tag) {
     case "Malformed":
       return yield* malformed()
     case "Unauthenticated":
       return yield* reject(
         401,
-        "Not authenticated. Give `ally feishu connect` the app's Encrypt Key and Verification Token.",
+        "Not authenticated. Give `ally feishu connect --webhook` the app's Encrypt Key and Verification Token.",
       )
     case "Challenge":
       return HttpServerResponse.unsafeJson({ challenge: verdict.challenge })

@@ -25,7 +25,7 @@ const connect = Effect.fnUntraced(function* (name: string, appId = `cli_${name}`
   const assistant = AssistantName.make(name)
   yield* sql`INSERT OR IGNORE INTO assistants ${sql.insert({ name, workspaces: '["/"]', codex_home: name })}`
   const secret = Redacted.make("secret")
-  const secrets = { appSecret: secret, encryptKey: secret, verificationToken: secret }
+  const secrets = { appSecret: secret, webhook: null }
   const connections = yield* Connections.Connections
   yield* connections.save({
     assistant,

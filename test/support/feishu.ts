@@ -13,6 +13,7 @@ import * as http from "node:http"
 import type { AddressInfo } from "node:net"
 import { text as readText } from "node:stream/consumers"
 import { type Button, Refused, render } from "./feishuContent.ts"
+import { LongConnection } from "./feishuSocket.ts"
 
 const limits = { textBytes: 150 * 1024, richBytes: 30 * 1024, perChatPerSecond: 5, uuidLength: 50 }
 
@@ -122,6 +123,7 @@ export class Feishu {
   readonly resources = new Map<string, Buffer>()
 
   private readonly server = http.createServer((request, response) => void this.serve(request, response))
+  readonly socket = new LongConnection(this, this.server)
   private readonly changes = new EventEmitter().setMaxListeners(0)
   private readonly tokens = new Set<string>()
   private readonly messages = new Map<string, Stored>()
@@ -136,6 +138,7 @@ export class Feishu {
   }
 
   async close(): Promise<void> {
+    this.socket.drop()
     this.server.closeAllConnections()
     await once(this.server.close(), "close")
   }
@@ -220,8 +223,9 @@ export class Feishu {
     }
   }
 
-  /** Posts an event to the webhook, encrypted and signed unless told otherwise. */
+  /** Sends an event over the long connection if one is open. A webhook gets it encrypted and signed by default. */
   deliver(event: unknown, options: DeliverOptions = {}): Promise<{ status: number; body: string }> {
+    if (this.socket.isOpen) return this.socket.deliver(event)
     const key = options.encryptKey ?? this.encryptKey
     const plain = JSON.stringify(event)
     const body = options.encrypt === false ? plain : JSON.stringify({ encrypt: encrypt(key, plain) })
@@ -258,7 +262,7 @@ export class Feishu {
 
   private async serve(request: http.IncomingMessage, response: http.ServerResponse): Promise<void> {
     const raw = await readText(request).catch(() => undefined)
-    if (raw === undefined) return
+    if (raw === undefined || this.socket.serves(request, raw, response)) return
     const path = new URL(request.url!, "http://feishu").pathname.replace("/open-apis/", "")
     const route = `${request.method} ${path}`
     const endpoint = endpointOf(route)

@@ -7,12 +7,13 @@ export const feishu: Migration = statements(
     app_id TEXT NOT NULL UNIQUE,
     origin TEXT NOT NULL,
     app_secret TEXT NOT NULL,
-    encrypt_key TEXT NOT NULL,
-    verification_token TEXT NOT NULL,
+    webhook TEXT,
     bot_id TEXT NOT NULL,
     language TEXT NOT NULL,
     progress TEXT NOT NULL,
-    last_error TEXT
+    last_error TEXT,
+    socket_state TEXT NOT NULL DEFAULT 'starting',
+    socket_error TEXT
   ) STRICT`,
   `CREATE TABLE feishu_people (
     assistant TEXT NOT NULL REFERENCES feishu_apps (assistant) ON DELETE CASCADE,
