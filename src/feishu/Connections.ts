@@ -69,7 +69,10 @@ export class Connections extends Context.Tag("ally/feishu/Connections")<
     readonly get: (assistant: AssistantName) => Effect.Effect<Connection, FeishuNotConnected | SqlError>
     /** New secrets for the same app keep its people and queues. Another app starts afresh, as open ids are per app. */
     readonly save: (connection: Omit<Connection, "lastError">) => Effect.Effect<void, FeishuAppInUse | SqlError>
-    readonly prefer: (assistant: AssistantName, choice: Pick<Connection, "language" | "progress">) => Effect.Effect<void, SqlError>
+    readonly prefer: (
+      assistant: AssistantName,
+      choice: Pick<Connection, "language" | "progress">,
+    ) => Effect.Effect<void, SqlError>
     /** Forgets the app, its secrets, its people and its queues. */
     readonly remove: (assistant: AssistantName) => Effect.Effect<void, SqlError>
     /** Sets or clears the error that `status` shows. */

@@ -76,7 +76,7 @@ it("recovers from a socket that stops answering pings, a busy discovery and an o
 /** Starts a host whose clock `script` has meddled with. The result signals it. */
 async function startWithClock(setting: Setting, script: string) {
   const preload = join(setting.world.root, "clock.cjs")
-  writeFileSync(preload, script)
+  writeFileSync(preload, `if (process.argv[2] === "host") { ${script} }`)
   const { pid } = await setting.world.json(["start", "--detach"], { env: { NODE_OPTIONS: `--require ${preload}` } })
   await reaches(setting, "connected")
   return () => process.kill(pid, "SIGUSR2")
@@ -158,7 +158,6 @@ it("creates the app by QR code and lets in the person who scanned it", async () 
   feishu.socket.scan = undefined
   const terminal = world.allyTerminal(args, { env })
   const screen = await terminal.waitFor("Scan this")
-  console.log(screen)
   expect(screen).toContain("█▀")
   const requested = requestedIn(/https:\S+/.exec(screen)![0])
   expect(requested).toMatchObject({ preset: false, callbacks: { items: ["card.action.trigger"] } })
@@ -167,7 +166,6 @@ it("creates the app by QR code and lets in the person who scanned it", async () 
 
   feishu.socket.scan = { openId: "ou_author" }
   expect(await terminal.exited).toBe(0)
-  console.log(terminal.screen().slice(-400))
   expect(terminal.screen()).not.toContain(feishu.appSecret)
   await world.json(["start", "--detach"], { env })
   await reaches(setting, "connected")
