@@ -39,6 +39,7 @@ const reasons: Readonly<Record<number, Reason>> = {
 const reconnect = "Run `ally feishu connect` with the values from the developer console."
 
 const setUpFaults: Readonly<Record<number, string>> = {
+  514: `Feishu refused the app id or secret. ${reconnect}`,
   10003: `Feishu does not know this app id. ${reconnect}`,
   10014: `Feishu refused the app secret. ${reconnect}`,
   230002: "The bot is not a member of the chat. Add it to the group again.",
@@ -46,6 +47,8 @@ const setUpFaults: Readonly<Record<number, string>> = {
   99991403: "The tenant has used up this month's API calls. Raise the quota in the admin console, or wait.",
   99991672:
     "The app lacks a permission. Add `im:message:send_as_bot` and `im:message:readonly` in the developer console and publish a version.",
+  1000040345: `Feishu refused the app id or secret. ${reconnect}`,
+  1000040350: "The app has too many connections. Stop the other programs that use it.",
   1000040351: "The app belongs to the other domain. Run `ally feishu connect` with `--domain feishu` or `lark`.",
 }
 

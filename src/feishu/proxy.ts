@@ -11,9 +11,14 @@ const makeAgent = (): ProxyAgent => {
   // The timeout closes idle connections, which a sleep or a change of network would leave dead.
   const agent = new ProxyAgent({ keepAlive: true, timeout: 20_000 })
   const fromEnvironment = agent.getProxyForUrl
-  // Nobody sets WSS_PROXY. A plain address is on this machine, and a proxy would read the secret sent to it.
-  agent.getProxyForUrl = (url, request) =>
-    /^(https|wss):/.test(url) ? fromEnvironment(url.replace(/^wss/, "https"), request) : ""
+  agent.getProxyForUrl = async (url, request) => {
+    // A plain address is on this machine, and a proxy would read the secret sent to it.
+    if (!/^(https|wss):/.test(url)) return ""
+    // Nobody sets WSS_PROXY.
+    const proxy = await fromEnvironment(url.replace(/^wss/, "https"), request)
+    // The library puts https:// before a bare `host:port`, by which people mean http://, as curl does.
+    return Object.values(process.env).includes(proxy) ? proxy : proxy.replace(/^https/, "http")
+  }
   return agent
 }
 

@@ -21,6 +21,10 @@ const busyCodes = [1, 1000040343]
 
 /** The SDK tells why an attempt failed only in its log. Other lines may hold an address with a ticket or password. */
 const failureIn = (origin: string, line: string): FeishuError => {
+  if (line.includes("invalid appId")) {
+    const message = "Feishu's SDK takes no app id of this form. Connect with `--webhook`."
+    return new FeishuError({ reason: "Misconfigured", message })
+  }
   const [, code, msg] = /code: (\d+), (.*)/.exec(line) ?? []
   if (code === undefined) return noAnswer(origin)
   if (busyCodes.includes(Number(code))) return lost(`Feishu is too busy to connect (code ${code}).`)

@@ -47,6 +47,18 @@ it("picks up connect, pair, deny and disconnect while running", async () => {
   expect((await feishu.deliver(chat.compose("/help"))).status).toBe(404)
 })
 
+it("gives a person one role at a time, and changes one setting without another", async () => {
+  const { world, connect } = await unconnected()
+  await connect("--progress", "lively")
+  expect(await world.json(["feishu", "set", "--language", "zh"])).toMatchObject({ language: "zh", progress: "lively" })
+
+  const allow = (...flags: Array<string>) => world.json(["feishu", "allow", "ou_visitor", "--yes", ...flags])
+  expect(await allow()).toMatchObject({ allowed: ["ou_visitor"], guests: [] })
+  expect(await allow("--guest")).toMatchObject({ allowed: [], guests: ["ou_visitor"] })
+  expect((await world.ally(["feishu", "deny", "ou_visitor"])).stdout).toContain("is shut out")
+  expect(await world.json(["feishu", "people"])).toMatchObject({ allowed: [], guests: [] })
+})
+
 it("voids a pairing code after five wrong guesses", async () => {
   const { world, feishu } = await connected()
   const { code } = await world.json(["feishu", "pair"])

@@ -137,7 +137,8 @@ it("goes through the proxy that the environment names, but never in the clear", 
   }
   expect(await usesProxy(feishu.url, { ALL_PROXY: proxy.url })).toBe(false)
   expect(await usesProxy(tls.url, { HTTPS_PROXY: proxy.url, NO_PROXY: "127.0.0.1" })).toBe(false)
-  expect(await usesProxy(tls.url, { all_proxy: proxy.url })).toBe(true)
+  expect(await usesProxy(tls.url, { all_proxy: proxy.socksUrl })).toBe(true)
+  expect(await usesProxy(tls.url, { https_proxy: proxy.address })).toBe(true)
 
   const earlier = tls.connections()
   await world.json(["start", "--detach"], { env: { ...tls.env, HTTPS_PROXY: proxy.url } })

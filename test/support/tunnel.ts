@@ -1,9 +1,9 @@
-// What can stand between Ally and a loopback stand-in: TLS, and a proxy that tunnels to that one address.
+// What can stand between Ally and a loopback stand-in: TLS, and proxies that tunnel to that one address.
 import { execFileSync } from "node:child_process"
 import { once } from "node:events"
 import { readFileSync } from "node:fs"
 import * as http from "node:http"
-import { type AddressInfo, connect, type Server } from "node:net"
+import { type AddressInfo, connect, createServer, type Server } from "node:net"
 import { join } from "node:path"
 import { type Duplex, pipeline } from "node:stream"
 import * as tls from "node:tls"
@@ -40,5 +40,14 @@ export async function startTunnel(target: string) {
     client.write("HTTP/1.1 200 OK\r\n\r\n")
     splice(client, target)
   })
-  return { url: `http://${await listen(server)}`, asked }
+  const socks = createServer(async (client) => {
+    await once(client, "data")
+    client.write(Buffer.from([5, 0]))
+    await once(client, "data")
+    asked.push("socks")
+    client.write(Buffer.from([5, 0, 0, 1, 0, 0, 0, 0, 0, 0]))
+    splice(client, target)
+  })
+  const address = await listen(server)
+  return { address, url: `http://${address}`, socksUrl: `socks5://${await listen(socks)}`, asked }
 }
