@@ -6,6 +6,7 @@ import { tmpdir } from "node:os"
 import { join } from "node:path"
 import { fileURLToPath } from "node:url"
 import * as esbuild from "esbuild"
+import { buildWeb } from "./buildWeb.ts"
 
 const root = fileURLToPath(new URL("..", import.meta.url))
 const dist = join(root, "dist")
@@ -95,6 +96,8 @@ const compile = async (entry: string, ...plugins: ReadonlyArray<esbuild.Plugin>)
     alias: { "@larksuiteoapi/node-sdk": "@larksuiteoapi/node-sdk/es/index.js" },
     // A script run from a code cache has no module loader, so `import()` must become `require`.
     supported: { "dynamic-import": false },
+    // `open` looks beside itself for a helper, and takes the system's when it finds that it has been bundled.
+    define: { "import.meta.url": '"file:///ally.cjs"' },
     // Every start reads the whole bundle, so its size counts.
     minify: true,
     lineLimit: 200,
@@ -120,6 +123,8 @@ const warmCache = (): void => {
   ally("threads")
   fs.rmSync(home, { recursive: true })
 }
+
+await buildWeb(root)
 
 const stamp = stampSources()
 if (!isBuiltFrom(stamp)) {

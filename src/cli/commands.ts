@@ -35,6 +35,9 @@ export const commands = [
       entry("threads", "List threads, newest first", () =>
         import("./listThreads.ts").then((m) => using(RegistryServices, m.listThreads)),
       ),
+      entry("desk", "Open the desk in your browser", () =>
+        import("./desk.ts").then((m) => using(HostServices, m.desk)),
+      ),
     ],
   },
   {

@@ -9,6 +9,7 @@ import { Connections, type FeishuStatus } from "../feishu/Connections.ts"
 import { Assistants } from "../threads/Assistants.ts"
 import { HostAlreadyRunning, HostState } from "../threads/HostState.ts"
 import { action } from "./command.ts"
+import { noOpen, openInBrowser } from "./desk.ts"
 import { ensureHost, HostLauncher, type Ports } from "./HostLauncher.ts"
 import { portOption, switchOption } from "./options.ts"
 import { note, result } from "./output.ts"
@@ -16,7 +17,7 @@ import { count, table } from "./text.ts"
 import { addFirstAssistant } from "./whichAssistant.ts"
 
 const ports = {
-  port: portOption("port", "The host's own port; 0 picks a free one"),
+  port: portOption("port", "The desk's port; 0 picks a free one (default: 7400 if it is free)"),
   webhookPort: portOption("webhook-port", "The port for Feishu's webhook; 0 picks a free one"),
 }
 
@@ -35,11 +36,12 @@ const printStatus = Effect.fn("printStatus")(function* (advice: ReadonlyArray<st
   const rows = assistants.map(({ name, feishu }) => [name, feishuWords(feishu)])
   const paragraphs = [
     host ? `The host is running (pid ${host.pid})${busy}.` : "The host is not running. Start it with `ally start`.",
+    host && `The desk is at ${host.deskUrl}`,
     host && host.version !== manifest.version && `It is still Ally ${host.version}. Run \`ally stop\`, then start it.`,
     rows.length > 0 && table([["ASSISTANT", "FEISHU"], ...rows]),
     ...advice,
   ]
-  const status = { running: host !== undefined, pid: host?.pid ?? null, deskUrl: null, assistants }
+  const status = { running: host !== undefined, pid: host?.pid ?? null, deskUrl: host?.deskUrl ?? null, assistants }
   yield* result(status, paragraphs.filter(Boolean).join("\n\n"))
 })
 
@@ -58,11 +60,13 @@ const startDetached = Effect.fn("startDetached")(function* (wanted: Ports, first
   if (firstAssistant) yield* adviseLogin(firstAssistant)
 })
 
-const startHere = Effect.fn("startHere")(function* (wanted: Ports) {
+const startHere = Effect.fn("startHere")(function* (wanted: Ports, opens: boolean) {
   const ready = yield* Deferred.make<void>()
   const greet = Effect.gen(function* () {
     yield* ready
     yield* printStatus(["Run `ally new` in another terminal to start a thread. Ctrl-C stops the host."])
+    const host = yield* (yield* HostState).running
+    if (opens && Option.isSome(host)) yield* openInBrowser(host.value.deskUrl)
     yield* Effect.forEach(yield* (yield* Assistants).list, adviseLogin)
     return yield* Effect.never
   })
@@ -70,12 +74,12 @@ const startHere = Effect.fn("startHere")(function* (wanted: Ports) {
 })
 
 export const start = action(
-  { detach: switchOption("detach", "Run it in the background"), ...ports },
-  Effect.fn("ally start")(function* ({ detach, ...wanted }) {
+  { detach: switchOption("detach", "Run it in the background"), noOpen, ...ports },
+  Effect.fn("ally start")(function* ({ detach, noOpen, ...wanted }) {
     yield* (yield* CodexExecutable).locate
     const firstAssistant = yield* addFirstAssistant
     if (detach) yield* startDetached(wanted, firstAssistant)
-    else yield* startHere(wanted)
+    else yield* startHere(wanted, !noOpen)
   }),
 )
 

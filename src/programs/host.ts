@@ -3,6 +3,7 @@ import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import type * as Option from "effect/Option"
 import * as CodexExecutable from "../codex/CodexExecutable.ts"
+import { serveDesk } from "../desk/serve.ts"
 import * as Feishu from "../feishu/bridge.ts"
 import { keepSyncing } from "../record/keepSyncing.ts"
 import * as LocalDatabase from "../sql/LocalDatabase.ts"
@@ -36,10 +37,10 @@ const syncing = Layer.scopedDiscard(
 
 const host = (options: HostOptions) =>
   Layer.merge(Feishu.inbound(options), syncing).pipe(
-    Layer.provide(record),
+    Layer.provideMerge(record),
     Layer.provideMerge(hostedThreads),
-    Layer.provide(Feishu.outbound),
-    Layer.provide([LocalDatabase.layer, NodeFileSystem.layer]),
+    Layer.provideMerge(Feishu.outbound),
+    Layer.provideMerge(Layer.merge(LocalDatabase.layer, NodeFileSystem.layer)),
     Layer.provide(onlyHost),
   )
 
@@ -47,7 +48,9 @@ export type HostError = Layer.Layer.Error<ReturnType<typeof host>>
 
 /** Runs the host until `ally stop` or an interruption. `onReady` runs once it answers the CLI. */
 export const runHost = <E>(options: HostOptions, onReady: Effect.Effect<void, E>): Effect.Effect<void, HostError | E> =>
-  Effect.flatMap(answerCli, (stopRequested) => Effect.zipRight(onReady, stopRequested)).pipe(
+  serveDesk(options.port).pipe(
+    Effect.flatMap(answerCli),
+    Effect.flatMap((stopRequested) => Effect.zipRight(onReady, stopRequested)),
     Effect.scoped,
     Effect.provide(host(options)),
   )

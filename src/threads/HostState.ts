@@ -20,7 +20,12 @@ export class HostNotAnswering extends Schema.TaggedError<HostNotAnswering>()("Ho
 export const HostRequest = Schema.Literal("status", "look", "stop", "force-stop")
 export type HostRequest = typeof HostRequest.Type
 
-export const RunningHost = Schema.Struct({ pid: Schema.Number, version: Schema.String, runningTurns: Schema.Number })
+export const RunningHost = Schema.Struct({
+  pid: Schema.Number,
+  version: Schema.String,
+  runningTurns: Schema.Number,
+  deskUrl: Schema.String,
+})
 export type RunningHost = typeof RunningHost.Type
 
 export const stopsHost = (request: HostRequest, host: RunningHost): boolean =>

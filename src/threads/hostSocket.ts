@@ -26,33 +26,37 @@ export const onlyHost: Layer.Layer<never, HostAlreadyRunning | DatabaseUnreadabl
 )
 
 /** Answers the CLI from now on. The effect it gives back completes when the host is asked to stop. */
-export const answerCli: Effect.Effect<
-  Effect.Effect<void>,
-  SocketUnavailable | ConfigError,
-  AssistantServers | HostHints | Scope.Scope
-> = Effect.gen(function* () {
-  const servers = yield* AssistantServers
-  const hints = yield* HostHints
-  const stopRequested = yield* Deferred.make<void>()
-  const run = yield* FiberSet.makeRuntime()
+export const answerCli: (
+  deskUrl: string,
+) => Effect.Effect<Effect.Effect<void>, SocketUnavailable | ConfigError, AssistantServers | HostHints | Scope.Scope> =
+  Effect.fnUntraced(function* (deskUrl) {
+    const servers = yield* AssistantServers
+    const hints = yield* HostHints
+    const stopRequested = yield* Deferred.make<void>()
+    const run = yield* FiberSet.makeRuntime()
 
-  const answer = Effect.fnUntraced(function* (socket: Socket, line: string) {
-    const request = yield* Schema.decodeUnknown(HostRequest)(line.trim())
-    if (request === "look") yield* hints.lookAgain
-    const host: RunningHost = { pid: process.pid, version: manifest.version, runningTurns: yield* servers.runningTurns }
-    socket.write(JSON.stringify(host))
-    if (!stopsHost(request, host)) return void socket.end()
-    // Left open, so that the caller sees it close when this process is gone.
-    socket.unref()
-    yield* Deferred.succeed(stopRequested, undefined)
-  })
+    const answer = Effect.fnUntraced(function* (socket: Socket, line: string) {
+      const request = yield* Schema.decodeUnknown(HostRequest)(line.trim())
+      if (request === "look") yield* hints.lookAgain
+      const host: RunningHost = {
+        pid: process.pid,
+        version: manifest.version,
+        runningTurns: yield* servers.runningTurns,
+        deskUrl,
+      }
+      socket.write(JSON.stringify(host))
+      if (!stopsHost(request, host)) return void socket.end()
+      // Left open, so that the caller sees it close when this process is gone.
+      socket.unref()
+      yield* Deferred.succeed(stopRequested, undefined)
+    })
 
-  const listener = createServer((socket) => {
-    socket.on("error", () => socket.destroy())
-    socket.once("data", (line) =>
-      run(logFailure(Effect.onError(answer(socket, line.toString()), () => Effect.sync(() => socket.destroy())))),
-    )
+    const listener = createServer((socket) => {
+      socket.on("error", () => socket.destroy())
+      socket.once("data", (line) =>
+        run(logFailure(Effect.onError(answer(socket, line.toString()), () => Effect.sync(() => socket.destroy())))),
+      )
+    })
+    yield* listenAt(listener, (yield* sockets).host)
+    return Deferred.await(stopRequested)
   })
-  yield* listenAt(listener, (yield* sockets).host)
-  return Deferred.await(stopRequested)
-})
