@@ -2,6 +2,7 @@
 import { parseArgs } from "node:util"
 import * as Data from "effect/Data"
 import * as Effect from "effect/Effect"
+import { likelyMeant } from "../domain/spelling.ts"
 import type { Action, Entry, Section } from "./command.ts"
 import { helpFor, topHelp } from "./help.ts"
 import { isOption } from "./parameters.ts"
@@ -23,18 +24,9 @@ export const readCommonFlags = (argv: ReadonlyArray<string>): { json: boolean; y
   return { json: has("--json"), yes: has("--yes", "-y"), help: has("--help", "-h") }
 }
 
-const letterPairs = (word: string): ReadonlyArray<string> => {
-  const padded = ` ${word.toLowerCase().replace(/^-+/, "")} `
-  return Array.from(padded.slice(1), (letter, index) => padded[index] + letter)
-}
-
-/** Names the known word that shares most letter pairs with `typed`, if it shares enough to be a typo. */
 const suggestion = (typed: string, known: ReadonlyArray<string>): string => {
-  const pairs = letterPairs(typed)
-  const likeness = (word: string) =>
-    letterPairs(word).filter((pair) => pairs.includes(pair)).length / Math.max(pairs.length, letterPairs(word).length)
-  const best = known.toSorted((a, b) => likeness(b) - likeness(a))[0]
-  return best !== undefined && likeness(best) >= 0.4 ? `. Did you mean ${best}?` : ""
+  const meant = likelyMeant(typed, known)
+  return meant === undefined ? "" : `. Did you mean ${meant}?`
 }
 
 /** Puts options first and arguments after `--`, where the library cannot mistake one for the other. */

@@ -9,6 +9,7 @@ import * as Redacted from "effect/Redacted"
 import * as Schema from "effect/Schema"
 import { randomInt } from "node:crypto"
 import type { AssistantName } from "../domain/ids.ts"
+import type { ChatSurface } from "../domain/surface.ts"
 import { foldTyped } from "../domain/text.ts"
 import { firstRowOf, rowsOf } from "../sql/rows.ts"
 import { sameSecret } from "./verification.ts"
@@ -31,6 +32,8 @@ export class Access extends Context.Tag("ally/feishu/Access")<
     readonly people: (assistant: AssistantName, role?: Role) => Effect.Effect<ReadonlyArray<string>, SqlError>
     /** Nothing for a stranger. */
     readonly roleOf: (assistant: AssistantName, openId: string) => Effect.Effect<Role | undefined, SqlError>
+    /** Whether a chat may be told things unasked: it is a group, or the private chat of someone still allowed. */
+    readonly reaches: (assistant: AssistantName, surface: ChatSurface) => Effect.Effect<boolean, SqlError>
     /** Gives the role, by default `allowed`, in place of any other. */
     readonly allow: (assistant: AssistantName, openId: string, role?: Role) => Effect.Effect<void, SqlError>
     readonly deny: (assistant: AssistantName, openId: string) => Effect.Effect<void, SqlError>
@@ -76,6 +79,13 @@ export const make: Effect.Effect<Access["Type"], never, SqlClient.SqlClient> = E
         sql`SELECT role FROM feishu_people WHERE assistant = ${assistant} AND open_id = ${openId}`,
       )
       return row?.role
+    }),
+
+    reaches: Effect.fn("Access.reaches")(function* (assistant, surface) {
+      const rows = yield* sql`
+        SELECT 1 FROM feishu_chats WHERE assistant = ${assistant} AND surface = ${surface} AND (person IS NULL OR person IN (
+          SELECT open_id FROM feishu_people WHERE assistant = ${assistant} AND role = 'allowed'))`
+      return rows.length > 0
     }),
 
     deny: Effect.fn("Access.deny")(function* (assistant, openId) {

@@ -17,21 +17,31 @@ import { Message } from "./message.ts"
 
 const StoredMessage = Schema.parseJson(Message)
 
-const Row = Schema.Struct({ assistant: AssistantName, message: StoredMessage, receivedAt: Schema.Number })
+const Row = Schema.Struct({
+  assistant: AssistantName,
+  message: StoredMessage,
+  /** A click is kept as an empty message, with what its button does. */
+  action: Schema.NullOr(Schema.String),
+  receivedAt: Schema.Number,
+})
 
 export type Entry = typeof Row.Type & {
   /** Work on it may have begun before, so Codex may already have it. */
   readonly recovered: boolean
 }
 
-const ChatHistory = Schema.Struct({ reboundAt: Schema.NullOr(Schema.Number) })
+const ChatHistory = Schema.Struct({
+  reboundAt: Schema.NullOr(Schema.Number),
+  /** Who the bot talks to in a private chat. Null in a group. */
+  person: Schema.NullOr(Schema.String),
+})
 
 /** Messages that Feishu has been told are ours. Any transport feeds it, and nothing in it is lost or run twice. */
 export class Inbox extends Context.Tag("ally/feishu/Inbox")<
   Inbox,
   {
     /** Stores a message unless its id is known. Once this succeeds, Feishu may be acknowledged. */
-    readonly accept: (assistant: AssistantName, message: Message) => Effect.Effect<void, SqlError>
+    readonly accept: (assistant: AssistantName, message: Message, action?: string) => Effect.Effect<void, SqlError>
     /** The next message to work on, beginning with those an earlier host left. */
     readonly take: Effect.Effect<Entry>
     /** Forgets a message's text and leaves no trace of its chat. For those whose sender is not allowed. */
@@ -61,7 +71,8 @@ export const make: Effect.Effect<Inbox["Type"], SqlError, SqlClient.SqlClient | 
   const sql = yield* SqlClient.SqlClient
   const waiting = yield* Queue.unbounded<Entry>()
   const left = yield* inboxRows(sql`
-    SELECT assistant, message, received_at AS receivedAt FROM feishu_inbox WHERE message IS NOT NULL ORDER BY id`)
+    SELECT assistant, message, action, received_at AS receivedAt FROM feishu_inbox
+    WHERE message IS NOT NULL ORDER BY id`)
   yield* waiting.offerAll(left.map((row) => ({ ...row, recovered: true })))
 
   yield* Clock.currentTimeMillis.pipe(
@@ -73,16 +84,19 @@ export const make: Effect.Effect<Inbox["Type"], SqlError, SqlClient.SqlClient | 
   )
 
   const discard = Effect.fn("Inbox.discard")(function* ({ assistant, message }: Entry) {
-    yield* sql`UPDATE feishu_inbox SET message = NULL WHERE assistant = ${assistant} AND message_id = ${message.id}`
+    yield* sql`
+      UPDATE feishu_inbox SET message = NULL, action = NULL WHERE assistant = ${assistant} AND message_id = ${message.id}`
   })
 
   const settle = Effect.fn("Inbox.settle")(function* (entry: Entry) {
     const { assistant, message } = entry
     yield* discard(entry)
+    if (entry.action !== null) return
+    const person = message.inGroup ? null : message.sender
     // A topic can be reached only by replying to one of its messages.
     yield* sql`
-      INSERT INTO feishu_chats (assistant, surface, last_message_id)
-      SELECT assistant, ${surfaceOf(message)}, ${message.id} FROM feishu_apps WHERE assistant = ${assistant}
+      INSERT INTO feishu_chats (assistant, surface, person, last_message_id)
+      SELECT assistant, ${surfaceOf(message)}, ${person}, ${message.id} FROM feishu_apps WHERE assistant = ${assistant}
       ON CONFLICT DO UPDATE SET last_message_id = excluded.last_message_id`
   }, sql.withTransaction)
 
@@ -92,24 +106,26 @@ export const make: Effect.Effect<Inbox["Type"], SqlError, SqlClient.SqlClient | 
     settle,
 
     // A sender that hangs up between the insert and the offer must not strand the row.
-    accept: Effect.fn("Inbox.accept")(function* (assistant, message) {
+    accept: Effect.fn("Inbox.accept")(function* (assistant, message, clicked) {
+      const action = clicked ?? null
       const receivedAt = yield* Clock.currentTimeMillis
       const inserted = yield* sql`
-        INSERT OR IGNORE INTO feishu_inbox (assistant, message_id, received_at, message)
-        VALUES (${assistant}, ${message.id}, ${receivedAt}, ${encodeMessage(message)})
+        INSERT OR IGNORE INTO feishu_inbox (assistant, message_id, received_at, message, action)
+        VALUES (${assistant}, ${message.id}, ${receivedAt}, ${encodeMessage(message)}, ${action})
         RETURNING id`
-      if (inserted.length > 0) yield* waiting.offer({ assistant, message, receivedAt, recovered: false })
+      if (inserted.length > 0) yield* waiting.offer({ assistant, message, action, receivedAt, recovered: false })
     }, Effect.uninterruptible),
 
     noteRebinding: Effect.fn("Inbox.noteRebinding")(function* ({ assistant, message }) {
       yield* sql`
-        UPDATE feishu_chats SET rebound_at = ${message.writtenAt}
+        UPDATE feishu_chats SET rebound_at = max(coalesce(rebound_at, 0), ${message.writtenAt})
         WHERE assistant = ${assistant} AND surface = ${surfaceOf(message)}`
     }),
 
     history: Effect.fn("Inbox.history")((assistant, surface) =>
       historyRow(sql`
-        SELECT rebound_at AS reboundAt FROM feishu_chats WHERE assistant = ${assistant} AND surface = ${surface}`),
+        SELECT rebound_at AS reboundAt, person FROM feishu_chats
+        WHERE assistant = ${assistant} AND surface = ${surface}`),
     ),
   })
 })

@@ -11,6 +11,7 @@ import { isChat } from "../domain/surface.ts"
 import { Audience } from "../threads/Audience.ts"
 import { HostHints } from "../threads/HostSignal.ts"
 import * as Access from "./Access.ts"
+import { isAlert, makeAlerts } from "./alerts.ts"
 import * as Connections from "./Connections.ts"
 import * as FeishuApi from "./FeishuApi.ts"
 import * as Inbox from "./Inbox.ts"
@@ -21,14 +22,16 @@ import { keepSockets } from "./sockets.ts"
 import { noticeText } from "./wording.ts"
 import { startWorker, type WorkerNeeds } from "./worker.ts"
 
-const audience: Layer.Layer<Audience, never, Replies.Replies> = Layer.effect(
+const audience: Layer.Layer<Audience, never, Replies.Replies | SqlClient.SqlClient> = Layer.effect(
   Audience,
-  Effect.map(Replies.Replies, (replies) =>
+  Effect.map(Effect.all([Replies.Replies, makeAlerts]), ([replies, alert]) =>
     Audience.of({
-      tell: ({ assistant, surface, handle, notice }) =>
-        isChat(surface) && notice._tag !== "Working" && notice._tag !== "Settled" && notice._tag !== "Watched"
-          ? replies.say(assistant, surface, (words) => `[${handle}]\n${noticeText(words, notice)}`)
-          : Effect.void,
+      tell: (telling) => {
+        const { assistant, surface, handle, notice } = telling
+        if (!isChat(surface) || notice._tag === "Working") return Effect.void
+        if (isAlert(notice)) return alert(telling, surface, notice)
+        return replies.say(assistant, surface, (words) => `[${handle}]\n${noticeText(words, notice)}`)
+      },
     }),
   ),
 )

@@ -6,22 +6,31 @@ import * as Schedule from "effect/Schedule"
 import type * as Scope from "effect/Scope"
 import { makeLanes } from "../domain/lanes.ts"
 import { oneLine } from "../domain/text.ts"
+import { BindingService } from "../threads/BindingService.ts"
 import { Access } from "./Access.ts"
+import { readAction } from "./buttons.ts"
 import { type ChatNeeds, makeChatActions } from "./chatActions.ts"
 import { Command, parseCommand } from "./commands.ts"
 import { Connections } from "./Connections.ts"
 import { FeishuApi } from "./FeishuApi.ts"
+import { admission, isHeard } from "./guests.ts"
 import { type Entry, Inbox, surfaceOf } from "./Inbox.ts"
 import { holdsMore } from "./Intake.ts"
 import { lateness } from "./lateness.ts"
 
-export type WorkerNeeds = ChatNeeds | Access | Connections | FeishuApi
+export type WorkerNeeds = ChatNeeds | Access | BindingService | FeishuApi
+
+const commandOf = ({ message, action }: Entry): Command => {
+  if (action !== null) return readAction(action) ?? Command.Help()
+  return message.text === "" && holdsMore(message) ? Command.Prompt({ text: "" }) : parseCommand(message.text)
+}
 
 export const startWorker: Effect.Effect<void, never, WorkerNeeds | Scope.Scope> = Effect.gen(function* () {
   const sql = yield* SqlClient.SqlClient
   const inbox = yield* Inbox
   const access = yield* Access
   const connections = yield* Connections
+  const bindings = yield* BindingService
   const api = yield* FeishuApi
   const { answer, perform } = yield* makeChatActions
   const chats = yield* makeLanes<string>()
@@ -59,21 +68,28 @@ export const startWorker: Effect.Effect<void, never, WorkerNeeds | Scope.Scope> 
 
   const work = Effect.fn("worker.work")(function* (received: Entry) {
     const { assistant, message } = received
-    const command =
-      message.text === "" && holdsMore(message) ? Command.Prompt({ text: "" }) : parseCommand(message.text)
-    const allowed = (yield* access.people(assistant)).includes(message.sender)
+    const command = commandOf(received)
+    const role = yield* access.roleOf(assistant, message.sender)
     // A code that a group has seen, or that its holder turned out not to need, must not stay valid.
-    if (command._tag === "Pair" && (allowed || message.inGroup)) yield* access.withdrawCode(assistant, command.code)
-    if (!allowed) return yield* meetStranger(received, command)
+    if (command._tag === "Pair" && (role === "allowed" || message.inGroup)) {
+      yield* access.withdrawCode(assistant, command.code)
+    }
+    if (role === undefined || !isHeard(role, message.inGroup)) return yield* meetStranger(received, command)
 
     const entry = yield* withTopic(received)
+    const bound = role === "guest" && (yield* bindings.boundThread(assistant, surfaceOf(entry.message))) !== undefined
+    if (admission(role, command, { inGroup: message.inGroup, bound }) !== "admitted") {
+      return yield* answer(entry, ({ words }) => words.notForGuests)
+    }
     const history = yield* inbox.history(assistant, surfaceOf(entry.message))
     const now = yield* Clock.currentTimeMillis
-    const late = lateness({ writtenAt: message.writtenAt, reboundAt: history?.reboundAt ?? undefined, now })
+    // A click is never redelivered, and is timed by another clock than messages are.
+    const reboundAt = entry.action === null ? (history?.reboundAt ?? undefined) : undefined
+    const late = lateness({ writtenAt: message.writtenAt, reboundAt, now })
     if (late !== undefined) {
       return yield* answer(entry, ({ words }) => words[entry.recovered ? "abandoned" : late](oneLine(message.text, 40)))
     }
-    yield* Effect.tapDefect(perform(entry, command), () => answer(entry, ({ words }) => words.internalError))
+    yield* Effect.tapDefect(perform(entry, command, role), () => answer(entry, ({ words }) => words.internalError))
   })
 
   // A busy or full database may recover. If it does not, the message is still there for the next host.

@@ -40,6 +40,12 @@ export interface Verdict {
   readonly receivedAt: number
 }
 
+export interface Decided {
+  readonly handle: Handle
+  /** As Codex got it: an option's number has become its label. */
+  readonly response: Response
+}
+
 export type DecideError = NothingToDecide | AmbiguousApproval | UnfitResponse | OwnedElsewhere | SqlError
 
 export interface Shown {
@@ -68,8 +74,10 @@ export class Approvals extends Context.Tag("ally/Approvals")<
     readonly present: (thread: ManagedThread) => Effect.Effect<void, SqlError>
     /** What the thread's owner is being asked now. */
     readonly shownIn: (thread: ThreadId) => Shown | undefined
-    /** Answers the request that this surface was shown, once, and gives its thread's handle. */
-    readonly decide: (verdict: Verdict) => Effect.Effect<Handle, DecideError>
+    /** Whether a request is open, though it may be the terminal that shows it. */
+    readonly waitsIn: (thread: ThreadId) => boolean
+    /** Answers the request that this surface was shown, once. */
+    readonly decide: (verdict: Verdict) => Effect.Effect<Decided, DecideError>
   }
 >() {}
 
@@ -90,6 +98,9 @@ export const make: Effect.Effect<Approvals["Type"], never, Audience | OwnerArbit
 
   const asksIn = ({ request, thread }: Open): ReadonlyArray<Ask> =>
     asksOf(request, (itemId) => proposals.get(thread.id)?.get(itemId))
+
+  const oldestIn = (thread: ThreadId): Open | undefined =>
+    [...requests].find((open) => open.thread.id === thread && open.codex.isOpen())
 
   const tell = ({ thread }: Open, surface: HostedSurface, notice: Notice): Effect.Effect<void, SqlError> =>
     audience.tell({ assistant: thread.assistant, handle: thread.handle, surface, turn: null, messageId: null, notice })
@@ -163,7 +174,7 @@ export const make: Effect.Effect<Approvals["Type"], never, Audience | OwnerArbit
     }
     yield* settled
     if (next !== undefined && open.shown === undefined) yield* show(open, surface, next)
-    return open.thread.handle
+    return { handle: open.thread.handle, response }
   })
 
   return {
@@ -184,7 +195,8 @@ export const make: Effect.Effect<Approvals["Type"], never, Audience | OwnerArbit
       ),
     dropDead: drop(() => false),
     present,
-    shownIn: (thread) => [...requests].find((open) => open.thread.id === thread && open.codex.isOpen())?.shown,
+    shownIn: (thread) => oldestIn(thread)?.shown,
+    waitsIn: (thread) => oldestIn(thread) !== undefined,
     decide,
   }
 })

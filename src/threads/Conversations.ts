@@ -25,6 +25,7 @@ import { AwaitedTurns } from "./AwaitedTurns.ts"
 import { BindingService } from "./BindingService.ts"
 import { CodexAccess } from "./CodexAccess.ts"
 import { HostSignal } from "./HostSignal.ts"
+import { LiveTurns } from "./LiveTurns.ts"
 import { type OpenError, openThread } from "./openThread.ts"
 import { OwnerArbiter } from "./OwnerArbiter.ts"
 import { type CreateError, ThreadActions } from "./ThreadActions.ts"
@@ -65,6 +66,9 @@ export interface RunningTurn {
   readonly turn: TurnId
 }
 
+/** A `waiting` turn goes on once its owner has answered a request. */
+export type ThreadState = "idle" | "running" | "waiting"
+
 export type PromptError = NotBound | UnknownHandle | OwnedElsewhere | EpochRevoked | CreateError | OpenError
 export type InterruptError = NotBound | UnknownHandle | OwnedElsewhere | NoRunningTurn | CodexError | SqlError
 
@@ -80,6 +84,7 @@ export class Conversations extends Context.Tag("ally/Conversations")<
       surface: HostedSurface,
       only?: RunningTurn,
     ) => Effect.Effect<Handle, InterruptError>
+    readonly stateOf: (handle: Handle) => Effect.Effect<ThreadState, UnknownHandle | SqlError>
     /** Answers the approval or question that the surface was shown. */
     readonly decide: Approvals["Type"]["decide"]
   }
@@ -106,6 +111,7 @@ type Needs =
   | AwaitedTurns
   | Approvals
   | Audience
+  | LiveTurns
   | TurnWatcher
   | CodexAccess
   | HostSignal
@@ -122,7 +128,7 @@ export const layer: Layer.Layer<Conversations, never, Needs> = Layer.scoped(
     const watcher = yield* TurnWatcher
     const access = yield* CodexAccess
     const signal = yield* HostSignal
-    const [approvals, audience] = yield* Effect.all([Approvals, Audience])
+    const [approvals, audience, live] = yield* Effect.all([Approvals, Audience, LiveTurns])
     const surfaces = yield* makeLanes<string>()
 
     const boundThread = (
@@ -156,7 +162,7 @@ export const layer: Layer.Layer<Conversations, never, Needs> = Layer.scoped(
       const turn = earlier ?? (yield* startTurn(codex, thread, prompt))
       const { id, handle, assistant } = thread
       const steered = running.some((each) => each.turn === turn)
-      const sent: Sent = { handle, created, steered, waiting: approvals.shownIn(id) !== undefined }
+      const sent: Sent = { handle, created, steered, waiting: approvals.waitsIn(id) }
       yield* sql.withTransaction(
         Effect.all([
           awaited.add({ thread: thread.id, turn, surface, messageId }),
@@ -200,6 +206,12 @@ export const layer: Layer.Layer<Conversations, never, Needs> = Layer.scoped(
       return handle
     })
 
-    return { prompt, interrupt, decide: approvals.decide }
+    const stateOf = Effect.fn("Conversations.stateOf")(function* (handle: Handle) {
+      const { id } = yield* registry.byHandle(handle)
+      if (approvals.waitsIn(id)) return "waiting"
+      return live.current(id) !== undefined || (yield* awaited.inThread(id)).length > 0 ? "running" : "idle"
+    })
+
+    return { prompt, interrupt, stateOf, decide: approvals.decide }
   }),
 )

@@ -18,12 +18,7 @@ export class Watches extends Context.Tag("ally/Watches")<
   {
     /** `handle` must be one that `ThreadActions.select` gave this viewer. */
     readonly add: (viewer: Viewer, handle: Handle) => Effect.Effect<void, SqlError>
-    /** Ends the surface's watch on one thread, or all of its watches, and names those that it ended. */
-    readonly remove: (
-      assistant: AssistantName,
-      surface: HostedSurface,
-      handle?: Handle,
-    ) => Effect.Effect<ReadonlyArray<Handle>, SqlError>
+    readonly remove: (surface: HostedSurface, handle: Handle) => Effect.Effect<void, SqlError>
     readonly watchedBy: (
       assistant: AssistantName,
       surface: HostedSurface,
@@ -59,12 +54,9 @@ export const make: Effect.Effect<Watches["Type"], never, Needs> = Effect.gen(fun
     return rows.map(({ handle }) => handle)
   })
 
-  const remove: Watches["Type"]["remove"] = Effect.fn("Watches.remove")(function* (assistant, surface, only) {
-    const ended = (yield* watchedBy(assistant, surface)).filter((handle) => handle === (only ?? handle))
-    yield* sql`
-      DELETE FROM watches WHERE surface = ${surface} AND thread IN (SELECT id FROM threads WHERE ${sql.in("handle", ended)})`
-    return ended
-  }, sql.withTransaction)
+  const remove = Effect.fn("Watches.remove")(function* (surface: HostedSurface, handle: Handle) {
+    yield* sql`DELETE FROM watches WHERE surface = ${surface} AND thread IN (SELECT id FROM threads WHERE handle = ${handle})`
+  })
 
   const isWatched = ({ id }: ManagedThread): Effect.Effect<boolean, SqlError> =>
     Effect.map(sql`SELECT 1 FROM watches WHERE thread = ${id} LIMIT 1`, (rows) => rows.length > 0)

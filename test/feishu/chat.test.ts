@@ -1,35 +1,31 @@
-import { existsSync } from "node:fs"
-import { join } from "node:path"
-import { expect, it } from "vitest"
-import { connected } from "./connected.ts"
+import { expect } from "vitest"
+import { sharedBot } from "./sharedBot.ts"
 
-it("runs a message once, though it comes twice at once and again after a restart", async () => {
-  const { world, chat, start } = await connected()
+const test = sharedBot()
+
+test("runs a message once, though it comes twice at once and again after a restart", async ({ bot, chat }) => {
   await Promise.all([chat.send("once", { messageId: "om_1" }), chat.send("once", { messageId: "om_1" })])
   await chat.next("echo: once")
-  await world.killHost()
-  await start()
+  await bot.killHost()
+  await bot.startHost()
   await chat.send("once", { messageId: "om_1" })
   await chat.ask("later", { expect: "echo: later" })
-  expect(world.model.prompts()).toEqual(["once", "later"])
+  expect((await bot.model.request("later")).userTexts).toEqual(["once", "later"])
 })
 
-it("keeps a chat's order, and runs nothing that comes late", async () => {
-  const { world, feishu, chat } = await connected()
+test("keeps a chat's order, and runs nothing that comes late", async ({ bot, chat }) => {
   await chat.ask("first", { expect: "echo: first" })
-  const beforeNew = feishu.now()
+  const beforeNew = bot.feishu.now()
   await chat.send("／NEW")
   await chat.ask("/etc/hosts is wrong", { expect: "echo: /etc" })
-  expect((await world.model.request("/etc/hosts")).userTexts).toEqual(["/etc/hosts is wrong"])
+  expect((await bot.model.request("/etc/hosts")).userTexts).toEqual(["/etc/hosts is wrong"])
 
   expect(await chat.ask("old", { writtenAt: Date.now() - 6 * 3600_000 })).toContain("ten minutes")
   expect(await chat.ask("overtaken", { writtenAt: beforeNew })).toContain("/new or /takeover")
-  expect(world.model.prompts()).toHaveLength(2)
+  expect(bot.model.prompts().at(-1)).toBe("/etc/hosts is wrong")
 })
 
-it("acts in a group only when an allowed person mentions the bot", async () => {
-  const { world, feishu } = await connected()
-  const group = feishu.group("oc_team", "ou_author")
+test("acts in a group only when an allowed person mentions the bot", async ({ bot, group }) => {
   for (const mention of ["colleague", "all", "nobody"] as const) await group.send("hello", { mention })
   await group.send("/threads", { from: "ou_stranger" })
 
@@ -42,70 +38,40 @@ it("acts in a group only when an allowed person mentions the bot", async () => {
     ],
   }
   const reply = await group.ask("", { message: { message_type: "post", content: JSON.stringify(post) } })
-  const { threads } = await world.json(["threads"])
-  expect(threads).toMatchObject([{ owner: group.surface }])
-  expect(reply).toContain(threads[0].handle)
-  expect(group.replies).toHaveLength(1)
-  expect(world.model.prompts()).toEqual([])
+  const owned = (await bot.threads()).filter(({ owner }) => owner === group.surface)
+  expect(owned).toHaveLength(1)
+  expect(reply).toContain(owned[0].handle)
+  expect(await group.ask("/new")).toContain("Started thread")
+  expect(group.replies).toHaveLength(2)
+  expect(bot.model.prompts().join()).not.toContain("hello")
 })
 
-it("gives each topic its own thread, even when its first event names no topic", async () => {
-  const { world, feishu } = await connected()
-  const group = feishu.group("oc_team", "ou_author")
+test("gives each topic its own thread, even when its first event names no topic", async ({ bot, group }) => {
   const [left, right] = [group.topic("omt_left"), group.topic("omt_right")]
   const opening = left.compose("left 1")
   delete opening.event.message.thread_id
-  await feishu.deliver(opening)
+  await bot.feishu.deliver(opening)
   await right.send("right 1")
   await Promise.all([left.next("echo: left 1"), right.next("echo: right 1")])
   await left.ask("left 2", { expect: "echo: left 2" })
-  expect((await world.model.request("left 2")).userTexts).toEqual(["left 1", "left 2"])
+  expect((await bot.model.request("left 2")).userTexts).toEqual(["left 1", "left 2"])
   expect(group.replies).toEqual([])
 })
 
-it("stops a stalled turn and carries on in the same thread, and reports a failed one", async () => {
-  const { world, chat } = await connected()
-  world.model.hold("stall")
+test("stops a stalled turn and carries on in the same thread, and reports a failed one", async ({ bot, chat }) => {
+  bot.model.hold("stall")
   await chat.send("stall")
-  await world.model.request("stall")
+  await bot.model.request("stall")
   await chat.ask("/stop", { expect: "was stopped" })
   await chat.ask("go on", { expect: "echo: go on" })
-  expect((await world.model.request("go on")).userTexts).toEqual(["stall", "go on"])
+  expect((await bot.model.request("go on")).userTexts).toEqual(["stall", "go on"])
 
-  world.model.fail("break", "out of credit")
+  bot.model.fail("break", "out of credit")
   expect(await chat.ask("break", { expect: "failed" })).toContain("out of credit")
 })
 
-it("asks the chat before a command runs, and obeys /approve and /deny", async () => {
-  const { world, chat } = await connected()
-  for (const [answer, runs] of [
-    ["deny", false],
-    ["approve", true],
-  ] as const) {
-    world.model.askToRun(`try ${answer}`, `touch ${answer}.txt`)
-    expect(await chat.ask(`try ${answer}`, { expect: "/approve" })).toContain(`touch ${answer}.txt`)
-    expect(existsSync(join(world.workspace, `${answer}.txt`))).toBe(false)
-    await chat.ask(`/${answer}`, { expect: `echo: try ${answer}` })
-    expect(existsSync(join(world.workspace, `${answer}.txt`))).toBe(runs)
-  }
-  expect(await chat.ask("/approve")).toContain("Nothing")
-})
-
-it("shows a file change before it is made", async () => {
-  const { world, chat } = await connected()
-  const file = join(world.workspace, "note.txt")
-  world.model.askToWrite("write", "note.txt", "first line")
-  expect(await chat.ask("write")).toContain(`Add ${file}\n\`\`\`\nfirst line`)
-  expect(existsSync(file)).toBe(false)
-  await chat.ask("/approve", { expect: "echo: write" })
-  expect(existsSync(file)).toBe(true)
-})
-
-it("says what it cannot take", async () => {
-  const { world, chat } = await connected()
-  const image = { message_type: "image", content: '{"image_key":"img_1"}' }
-  expect(await chat.ask("", { message: image })).toContain("only text")
-  expect(await chat.ask("/takover")).toContain("/help")
-  expect(await chat.ask("/new nowhere")).toContain("shop")
-  expect((await world.json(["threads"])).threads).toEqual([])
+test("a mistyped command or workspace gets a suggestion, and starts nothing", async ({ bot, chat }) => {
+  expect(await chat.ask("/takover abcd")).toContain("Did you mean /takeover?")
+  expect(await chat.ask("/new nowhere")).toContain("/new shop")
+  expect(await bot.threads()).not.toContainEqual(expect.objectContaining({ owner: chat.surface }))
 })

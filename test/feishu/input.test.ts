@@ -13,22 +13,42 @@ describe("commands as people type them", () => {
     [" ／ＮＥＷ\u3000My App ", Command.New({ workspace: "My App" })],
     ["\ufeff/Threads\r\n", Command.Threads({ archived: false })],
     ["/threads ALL", Command.Threads({ archived: true })],
-    ["/ stop", Command.Stop()],
-    ["/stop。", Command.Stop()],
+    ["/ stop", Command.Stop({})],
+    ["/stop。", Command.Stop({})],
     ["/takeover", Command.Takeover({ handle: undefined, force: false })],
     ["/takeover force", Command.Takeover({ handle: undefined, force: true })],
     ["/TakeOver\u00a0`K7MP`  FORCE", Command.Takeover({ handle: "`K7MP`", force: true })],
-    ["/approve", Command.Decide({ approve: true, handle: undefined })],
-    ["/deny k7mp", Command.Decide({ approve: false, handle: "k7mp" })],
+    ["/approve", Command.Decide({ response: "accept", handle: undefined })],
+    ["/deny k7mp", Command.Decide({ response: "decline", handle: "k7mp" })],
     ["/approve only the first", Command.Misused({ name: "approve" })],
-    ["/takover", Command.Unknown({ name: "takover" })],
+    ["/takover", Command.Unknown({ name: "takover", meant: "takeover" })],
+    ["/takover k7mp", Command.Unknown({ name: "takover", meant: "takeover" })],
+    ["/anwser use both of them", Command.Unknown({ name: "anwser", meant: "answer" })],
+    ["/compact", Command.Unknown({ name: "compact", meant: undefined })],
+    ["/answer：用第二个\n再跑测试", Command.Decide({ response: { answer: "用第二个\n再跑测试" }, handle: undefined })],
+    ["/answer [k7mp] 2", Command.Decide({ response: { answer: "2" }, handle: "k7mp" })],
+    ["/answer [left, right]", Command.Decide({ response: { answer: "[left, right]" }, handle: undefined })],
+    ["/answer", Command.Misused({ name: "answer" })],
+    ["/rename修复结账", Command.Rename({ title: "修复结账" })],
+    ["/archive page is blank", Command.Misused({ name: "archive" })],
+    ["/attach ALL", Command.AttachAll()],
+    ["/unwatch all", Command.Unwatch({ handle: undefined })],
     ["  ", Command.Help()],
   ])("%j", (text, command) => expect(parseCommand(text)).toEqual(command))
 
-  it.each(["/etc/hosts is wrong", "/new/file.ts", "/stop.sh", "/tmp is full", "// why?", "please /stop", "/"])(
-    "%j is a prompt",
-    (text) => expect(parseCommand(text)).toEqual(Command.Prompt({ text })),
-  )
+  it.each([
+    "/etc/hosts is wrong",
+    "/new/file.ts",
+    "/stop.sh",
+    "/tmp is full",
+    "/tmp",
+    "/tmp目录满了",
+    "/news page is blank",
+    "/shop is down",
+    "// why?",
+    "please /stop",
+    "/",
+  ])("%j is a prompt", (text) => expect(parseCommand(text)).toEqual(Command.Prompt({ text })))
 })
 
 describe("messages", () => {

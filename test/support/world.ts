@@ -73,6 +73,13 @@ export function isAlive(pid: number) {
   }
 }
 
+/** The process groups of this world's app-servers. */
+export async function appServers(world: Pick<World, "run" | "allyHome">) {
+  const { stdout } = await world.run("ps", ["-A", "-ww", "-o", "pgid=,args="])
+  const lines = stdout.split("\n").filter((line) => line.includes("app-server") && line.includes(world.allyHome))
+  return [...new Set(lines.map((line) => parseInt(line)))]
+}
+
 export type World = Awaited<ReturnType<typeof createWorld>>
 
 export async function createWorld() {

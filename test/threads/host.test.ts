@@ -4,14 +4,7 @@ import { join } from "node:path"
 import { setTimeout as sleep } from "node:timers/promises"
 import { expect } from "vitest"
 import { test } from "../support/fixtures.ts"
-import { CODEX, eventually, isAlive } from "../support/world.ts"
-
-/** The process groups of this world's app-servers. */
-const appServers = async (world) => {
-  const { stdout } = await world.run("ps", ["-A", "-ww", "-o", "pgid=,args="])
-  const lines = stdout.split("\n").filter((line) => line.includes("app-server") && line.includes(world.allyHome))
-  return [...new Set(lines.map((line) => parseInt(line)))]
-}
+import { appServers, CODEX, eventually, isAlive } from "../support/world.ts"
 
 test("T21 a killed app-server is replaced, and the chat whose turn died is told", async ({ bot }) => {
   expect(await appServers(bot)).toEqual([])

@@ -7,11 +7,18 @@ export const en = {
     "/codex: the command that takes it back to the terminal",
     "/stop: interrupt the running turn",
     "/approve, /deny: answer Codex's request",
+    "/answer <number or words>: answer Codex's question",
+    "/status: this chat's thread and its owner",
+    "/rename <title>: name this chat's thread",
+    "/archive [handle]: put a thread away",
+    "/attach [name or all]: give a handle to a thread begun without Ally",
+    "/watch [handle], /unwatch [handle]: hear when a thread finishes or waits elsewhere",
     "/help: this list",
   ].join("\n"),
-  unknownCommand: (name: string) => `/${name} is not a command. Send /help for the list.`,
+  unknownCommand: (name: string, meant: string | undefined) =>
+    `/${name} is not a command, so nothing was done. ${meant ? `Did you mean /${meant}? ` : ""}Send /help for the list. To send it to Codex, put a word before it.`,
   misused: (name: string) =>
-    `/${name} does not take those words, so nothing was done. Send /help to see how it is used.`,
+    `That is not how /${name} is used, so nothing was done. Send /help to see how. To send it to Codex, put a word before it.`,
   inputRefused: {
     unsupported: (kind: string) => `Not sent: Codex takes text, images and files, and no ${kind} message.`,
     tooLarge: (limit: string) => `Not sent: a message's images and files may take up to ${limit} together.`,
@@ -38,12 +45,53 @@ export const en = {
   unfinished: "That turn did not finish.",
   backToTerminal: (handle: string) => `Run this on the computer to carry ${handle} on in the terminal:`,
   steered: "Added to the running turn.",
-  approved: "Approved.",
-  denied: "Denied.",
+  steeredWhileWaiting:
+    "Added to the running turn, but Codex reads it only after its request is answered. Send /approve, /answer or /deny.",
+  renamed: (handle: string, title: string) => `Thread ${handle} is now “${title}”.`,
+  putAway: (handle: string) =>
+    `Archived thread ${handle}. \`ally unarchive ${handle}\` on the computer brings it back.`,
+  attached: "Attached. To carry one on here:",
+  states: {
+    idle: "Nothing is running.",
+    running: "A turn is running.",
+    waiting: "Codex is waiting for an answer from the owner.",
+  },
+  watching: (handle: string) =>
+    `Watching ${handle}. While it is not this chat's to write to, you will hear when it finishes a turn or waits. Send /unwatch ${handle} to stop.`,
+  watches: (handles: ReadonlyArray<string>) => `Watching: ${handles.join(", ")}`,
+  unwatched: (handles: ReadonlyArray<string>) => `No longer watching ${handles.join(", ")}.`,
+  notWatching: "There is no such watch in this chat.",
+  watched: {
+    completed: (owner: string) => `A turn finished in ${owner}.`,
+    interrupted: (owner: string) => `A turn was stopped in ${owner}.`,
+    failed: (owner: string) => `A turn failed in ${owner}.`,
+    waiting: (owner: string) => `Codex is waiting for an approval or an answer in ${owner}.`,
+  },
+  howToTakeOver: (handle: string) => `Send /takeover ${handle} to carry it on here.`,
 
+  buttons: {
+    takeover: (handle: string) => `Take over ${handle}`,
+    watch: (handle: string) => `Watch ${handle}`,
+    unwatch: (handle: string) => `Stop watching ${handle}`,
+    attach: "Attach",
+    new: "New thread",
+    approve: "Approve",
+    deny: "Deny",
+    skip: "Skip",
+  },
+  clickTaken: "Got it.",
+  clickOutdated: "This button no longer works.",
+  clickForbidden: "You may not use this button.",
+  notForGuests:
+    "A guest can work only on threads that this group has held, and cannot start or attach one, force a takeover or answer Codex's requests. Send /threads for the list.",
+
+  threadsTitle: "Threads",
+  statusTitle: "This chat's thread",
+  moreUnattached: (count: number) => `${count} older ones are not shown. \`ally attach --list\` lists them all.`,
   noThreads: "There are no threads yet. Send a message or /new to start one.",
   moreThreads: (count: number) => `${count} older ones are not shown. \`ally threads\` lists them all.`,
-  unattached: (count: number) => `Threads with no handle yet: ${count}. Run \`ally attach --list\` on the computer.`,
+  unattached: (count: number) =>
+    `Threads with no handle yet: ${count}. Send /attach, or run \`ally attach --list\` on the computer.`,
   untitled: "(no prompt yet)",
   veiled: "(title hidden in this group)",
   owner: (surface: string) => `owner: ${surface}`,
@@ -64,7 +112,17 @@ export const en = {
   asksToChange: "Codex asks to change these files:",
   changeKinds: { add: "Add", delete: "Delete", update: "Change" },
   reason: (text: string) => `Its reason: ${text}`,
-  howToDecide: "Send /approve or /deny.",
+  howToDecide: "You can also send /approve or /deny.",
+  howToAnswer: "Send /answer with an option's number or your own words, or /deny to skip.",
+  approvalTitle: "Approval",
+  questionTitle: "Question",
+  outcomes: {
+    accept: "Approved.",
+    decline: "Denied.",
+    moved: "The thread was taken over, and its new owner is asked instead.",
+    withdrawn: "This request no longer waits.",
+  },
+  answered: (answer: string) => `Answered: ${answer}`,
   requestDeclined: (method: string) =>
     `Codex asked for something that a chat cannot answer (${method}) and was told no. Send /codex to go on in the terminal.`,
 
@@ -73,16 +131,21 @@ export const en = {
   undeliverable: (reason: string) =>
     `A reply could not be delivered. ${reason}. Send /codex to read the thread in the terminal.`,
 
-  noCandidates: "There is no thread to take over. Send /new to start one.",
-  ambiguous: "There are several threads. Send the command for the one you mean:",
+  noCandidates: "There is no thread to choose. Send /new to start one.",
+  ambiguous: "Which thread do you mean?",
+  nothingToAttach: "Every thread in this assistant's workspaces already has a handle.",
+  ambiguousAttach: "Several threads have no handle. Choose one, or send /attach all:",
+  unknownCodexThread: (reference: string) =>
+    `No thread in this assistant's workspaces is named “${reference}”. Send /attach to choose one.`,
   unknownHandle: (handle: string) => `No thread has the handle “${handle}”. Send /threads for the list.`,
   archived: (handle: string) =>
     `Thread ${handle} is archived. Send /new to start another, or run \`ally unarchive ${handle}\` on the computer.`,
   notBound: "This chat has no thread yet. Send a message or /new to start one, or /takeover to carry one on.",
+  notSent: "Not sent to Codex",
   ownedElsewhere: (handle: string, owner: string) =>
-    `Not sent: thread ${handle} now belongs to ${owner}. Send /takeover ${handle} to carry it on here, or /new to start another.`,
+    `Thread ${handle} now belongs to ${owner}. Send /takeover ${handle} to carry it on here, or /new to start another.`,
   overtaken: (handle: string) =>
-    `Not sent: thread ${handle} was just taken over elsewhere. Send /takeover ${handle} to carry it on here, or /new to start another.`,
+    `Thread ${handle} was just taken over elsewhere. Send /takeover ${handle} to carry it on here, or /new to start another.`,
   heldByAnotherProcess: (handle: string) =>
     `A Codex that runs outside Ally has thread ${handle} open. Close it, or send /takeover ${handle} force to end it.`,
   writerNotEnded: (pid: number) =>
@@ -98,6 +161,10 @@ export const en = {
   codexUnreachable: (reason: string) =>
     `Codex cannot be reached: ${reason}\nTry again, or run \`ally doctor\` on the computer.`,
   noRunningTurn: (handle: string) => `Nothing is running in thread ${handle}.`,
-  nothingToDecide: "Nothing is waiting for this chat's approval.",
+  nothingToDecide: "Nothing is waiting for this chat's approval or answer.",
+  wanted: {
+    decision: "Codex is waiting for an approval, not an answer. Send /approve or /deny.",
+    answer: "Codex asked a question. Send /answer with an option's number or your own words, or /deny to skip.",
+  },
   ambiguousApproval: "Several threads are waiting. Name the one you mean:",
 }

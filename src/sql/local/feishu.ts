@@ -27,9 +27,11 @@ export const feishu: Migration = statements(
     expires_at INTEGER NOT NULL,
     guesses_left INTEGER NOT NULL
   ) STRICT`,
+  // `person` is who the bot talks to in a private chat, and null in a group.
   `CREATE TABLE feishu_chats (
     assistant TEXT NOT NULL REFERENCES feishu_apps (assistant) ON DELETE CASCADE,
     surface TEXT NOT NULL,
+    person TEXT,
     last_message_id TEXT NOT NULL,
     rebound_at INTEGER,
     PRIMARY KEY (assistant, surface)
@@ -41,6 +43,7 @@ export const feishu: Migration = statements(
     message_id TEXT NOT NULL,
     received_at INTEGER NOT NULL,
     message TEXT,
+    action TEXT,
     UNIQUE (assistant, message_id)
   ) STRICT`,
   `CREATE TABLE feishu_cards (
