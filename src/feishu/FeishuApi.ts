@@ -1,6 +1,7 @@
 import * as HttpClient from "@effect/platform/HttpClient"
 import * as HttpClientRequest from "@effect/platform/HttpClientRequest"
 import type { HttpClientResponse } from "@effect/platform/HttpClientResponse"
+import * as SqlClient from "@effect/sql/SqlClient"
 import * as Clock from "effect/Clock"
 import * as Context from "effect/Context"
 import * as Data from "effect/Data"
@@ -17,6 +18,7 @@ import { FeishuError, noAnswer, refusal } from "./FeishuError.ts"
 import type { Attachment } from "./content.ts"
 import { FetchedMessage } from "./message.ts"
 import { proxiedClient } from "./proxy.ts"
+import { countCall } from "./usage.ts"
 
 export interface Credentials {
   /** Such as `https://open.feishu.cn`. */
@@ -83,14 +85,20 @@ export const make: Effect.Effect<FeishuApi["Type"], never, HttpClient.HttpClient
   const client = HttpClient.withTracerPropagation(yield* HttpClient.HttpClient, false)
   const slots = MutableHashMap.empty<Credentials, TokenSlot>()
 
+  // A command that checks credentials has no database here. The host, which makes all other calls, has.
+  const database = yield* Effect.serviceOption(SqlClient.SqlClient)
+  const count = (appId: string): Effect.Effect<void> =>
+    Effect.ignore(Effect.provideServiceEffect(countCall(appId), SqlClient.SqlClient, database))
+
   // Causes are dropped on purpose: they hold the request, and with it the secret or someone's text.
   const call = <A, I>(
-    { origin }: Credentials,
+    { origin, appId }: Credentials,
     request: HttpClientRequest.HttpClientRequest,
     result: Result<A, I>,
   ): Effect.Effect<A, FeishuError> =>
     Effect.gen(function* () {
       const response = yield* client.execute(HttpClientRequest.prependUrl(request, `${origin}/open-apis`))
+      yield* count(appId)
       if ("raw" in result && response.status === 200) return result.raw(response)
       const body = yield* Effect.orElseSucceed(response.json, () => undefined)
       const outcome = Option.getOrUndefined(Schema.decodeUnknownOption(Outcome)(body))

@@ -12,14 +12,15 @@ import { randomUUID } from "node:crypto"
 import { AssistantName } from "../domain/ids.ts"
 import { makeLanes } from "../domain/lanes.ts"
 import { chatOf, ChatSurface } from "../domain/surface.ts"
-import { firstRowOf, rowsOf } from "../sql/rows.ts"
-import type { Card } from "./card.ts"
+import { firstRowOf, Flag, rowsOf } from "../sql/rows.ts"
+import { Card } from "./card.ts"
 import { type Click, makeCardStore, type OpenCard } from "./cardStore.ts"
 import { type Catalogue, catalogues } from "./catalogue.ts"
 import { type Connection, Connections } from "./Connections.ts"
 import { type Address, makeDelivery } from "./delivery.ts"
 import type { FeishuApi } from "./FeishuApi.ts"
 import { FeishuError } from "./FeishuError.ts"
+import { splitMarkdown } from "./markdownParts.ts"
 import { Block, maxPartBytes, split, toBlocks } from "./post.ts"
 
 type Show = (
@@ -39,6 +40,13 @@ export class Replies extends Context.Tag("ally/feishu/Replies")<
       surface: ChatSurface,
       words: (catalogue: Catalogue) => string,
     ) => Effect.Effect<void, SqlError>
+    /** Queues Markdown of any length as `say` does, in as many cards as it needs. */
+    readonly answer: (
+      assistant: AssistantName,
+      surface: ChatSurface,
+      title: string,
+      markdown: string,
+    ) => Effect.Effect<void, SqlError>
     /** Queues a card as `say` does. A later card under the same key replaces it in place, unless it is the same. */
     readonly show: Show
     /** Like `show`, but does nothing if the key was never shown. */
@@ -52,17 +60,25 @@ export class Replies extends Context.Tag("ally/feishu/Replies")<
   }
 >() {}
 
-const Chat = Schema.Struct({ assistant: AssistantName, chatId: Schema.String })
-type Chat = typeof Chat.Type
+/** Each chat has two queues, so that what is only for show never holds an answer up. */
+const Line = Schema.Struct({ assistant: AssistantName, chatId: Schema.String, forShow: Flag })
+type Line = typeof Line.Type
+
+/** The rest of a card is its title, summary and frame. */
+const maxAnswerBytes = maxPartBytes - 2000
 
 /** A card is queued by its id, so whichever version is newest when its turn comes is the one sent. */
 const Payload = Schema.parseJson(
-  Schema.Union(Schema.Struct({ blocks: Schema.Array(Block) }), Schema.Struct({ card: Schema.String })),
+  Schema.Union(
+    Schema.Struct({ blocks: Schema.Array(Block) }),
+    Schema.Struct({ fixed: Card }),
+    Schema.Struct({ card: Schema.String, forShow: Schema.Boolean }),
+  ),
 )
 type Payload = typeof Payload.Type
 
 const encodePayload = Schema.encodeSync(Payload)
-const chatRows = rowsOf(Chat)
+const lineRows = rowsOf(Line)
 const replyRow = firstRowOf(
   Schema.Struct({
     surface: ChatSurface,
@@ -87,26 +103,22 @@ export const make: Effect.Effect<Replies["Type"], never, SqlClient.SqlClient | C
     const deliver = yield* makeDelivery
     const cards = yield* makeCardStore
     const lanes = yield* makeLanes<string>()
-    const due = yield* Queue.unbounded<Chat>()
+    const due = yield* Queue.unbounded<Line>()
 
     const sendCard = Effect.fn("Replies.sendCard")(function* (app: Connection, to: Address, id: string) {
       const stored = yield* cards.beginSending(id)
       if (stored === undefined || stored.delivered === stored.version) return undefined
-      // Progress must not hold an answer up, so it gives way to whatever waits behind it.
-      const giveWay = sql`UPDATE feishu_replies SET id = (SELECT max(id) + 1 FROM feishu_replies) WHERE uuid = ${to.uuid}`
-      const { refusal, ...outcome } = yield* deliver
-        .card(app, to, stored)
-        .pipe(Effect.tapError(() => (stored.forShow ? giveWay : Effect.void)))
+      const { refusal, ...outcome } = yield* deliver.card(app, to, stored)
       yield* cards.endSending(id, outcome)
       return refusal
     })
 
-    /** Sends a chat's oldest reply, and says whether there was one. */
-    const sendOldest = Effect.fn("Replies.sendOldest")(function* ({ assistant, chatId }: Chat) {
+    /** Sends a queue's oldest reply, and says whether there was one. */
+    const sendOldest = Effect.fn("Replies.sendOldest")(function* ({ assistant, chatId, forShow }: Line) {
       const reply = yield* replyRow(sql`
         SELECT surface, last_message_id AS lastMessageId, uuid, payload
         FROM feishu_replies LEFT JOIN feishu_chats USING (assistant, surface)
-        WHERE assistant = ${assistant} AND chat_id = ${chatId} ORDER BY id LIMIT 1`)
+        WHERE assistant = ${assistant} AND chat_id = ${chatId} AND for_show = ${Number(forShow)} ORDER BY id LIMIT 1`)
       if (reply === undefined) return false
 
       const { surface, lastMessageId, uuid, payload } = reply
@@ -114,7 +126,11 @@ export const make: Effect.Effect<Replies["Type"], never, SqlClient.SqlClient | C
       const app = yield* connections.get(assistant)
       const to = { chatId, topicAnchor, uuid }
       const sending: Effect.Effect<FeishuError | undefined, FeishuError | SqlError> =
-        "card" in payload ? sendCard(app, to, payload.card) : deliver.post(app, to, payload.blocks)
+        "card" in payload
+          ? sendCard(app, to, payload.card)
+          : "fixed" in payload
+            ? deliver.fixedCard(app, to, payload.fixed)
+            : deliver.post(app, to, payload.blocks)
       const refusal = yield* Effect.tapError(sending, (error) => connections.reportError(assistant, error.message))
       yield* connections.reportError(assistant, refusal?.message ?? null)
       yield* sql`DELETE FROM feishu_replies WHERE assistant = ${assistant} AND chat_id = ${chatId} AND uuid = ${uuid}`
@@ -122,8 +138,8 @@ export const make: Effect.Effect<Replies["Type"], never, SqlClient.SqlClient | C
     })
 
     // Any other failure leaves the reply at the head of its queue, for the next reply or `resume` to try again.
-    const drain = (chat: Chat) =>
-      sendOldest(chat).pipe(
+    const drain = (line: Line) =>
+      sendOldest(line).pipe(
         Effect.retry({
           schedule: backoff,
           while: (error) =>
@@ -134,7 +150,7 @@ export const make: Effect.Effect<Replies["Type"], never, SqlClient.SqlClient | C
 
     // Senders start from this fiber, outside the caller's transaction, so their first read waits for its commit.
     yield* due.take.pipe(
-      Effect.flatMap((chat) => lanes.submit(`${chat.assistant} ${chat.chatId}`, drain(chat))),
+      Effect.flatMap((line) => lanes.submit(`${line.assistant} ${line.chatId} ${line.forShow}`, drain(line))),
       Effect.forever,
       Effect.forkScoped,
     )
@@ -148,11 +164,12 @@ export const make: Effect.Effect<Replies["Type"], never, SqlClient.SqlClient | C
         const { language } = yield* connections.get(assistant)
         const { chatId } = chatOf(surface)
         const payloads = yield* compose(catalogues[language])
+        const forShow = payloads.some((payload) => "forShow" in payload && payload.forShow)
         for (const payload of payloads) {
           const row = { assistant, chat_id: chatId, surface, uuid: randomUUID(), payload: encodePayload(payload) }
-          yield* sql`INSERT INTO feishu_replies ${sql.insert(row)}`
+          yield* sql`INSERT INTO feishu_replies ${sql.insert({ ...row, for_show: Number(forShow) })}`
         }
-        if (payloads.length > 0) yield* due.offer({ assistant, chatId })
+        if (payloads.length > 0) yield* due.offer({ assistant, chatId, forShow })
       }).pipe(
         // A turn may end after its assistant was disconnected. There is no chat to tell then.
         Effect.catchTag("FeishuNotConnected", () => Effect.void),
@@ -164,8 +181,8 @@ export const make: Effect.Effect<Replies["Type"], never, SqlClient.SqlClient | C
       (ifNew: "create" | "skip"): Show =>
       (assistant, surface, key, card) =>
         enqueue(assistant, surface, (words) =>
-          Effect.map(cards.save({ assistant, surface, key }, card(words), ifNew), (id) =>
-            id === undefined ? [] : [{ card: id }],
+          Effect.map(cards.save({ assistant, surface, key }, card(words), ifNew), (saved) =>
+            saved === undefined ? [] : [{ card: saved.id, forShow: saved.forShow }],
           ),
         )
 
@@ -174,13 +191,22 @@ export const make: Effect.Effect<Replies["Type"], never, SqlClient.SqlClient | C
         enqueue(assistant, surface, (words) =>
           Effect.succeed(split(toBlocks(text(words)), maxPartBytes).map((blocks) => ({ blocks }))),
         ),
+      answer: (assistant, surface, title, text) => {
+        const cardsOfAnswer = splitMarkdown(text, maxAnswerBytes).map((markdown, index, { length }): Card => ({
+          title: length === 1 ? title : `${title} ${index + 1}/${length}`,
+          tone: "neutral",
+          body: [{ markdown }],
+          buttons: [],
+        }))
+        return enqueue(assistant, surface, () => Effect.succeed(cardsOfAnswer.map((fixed) => ({ fixed }))))
+      },
       show: showing("create"),
       amend: showing("skip"),
       clicked: cards.clicked,
       withButtons: cards.withButtons,
 
-      resume: chatRows(sql`SELECT DISTINCT assistant, chat_id AS chatId FROM feishu_replies`).pipe(
-        Effect.flatMap((chats) => due.offerAll(chats)),
+      resume: lineRows(sql`SELECT DISTINCT assistant, chat_id AS chatId, for_show AS forShow FROM feishu_replies`).pipe(
+        Effect.flatMap((lines) => due.offerAll(lines)),
         Effect.asVoid,
       ),
     })

@@ -9,7 +9,9 @@ import type * as Option from "effect/Option"
 import type { PortInUse } from "../domain/errors.ts"
 import { isChat } from "../domain/surface.ts"
 import { Audience } from "../threads/Audience.ts"
+import type { AwaitedTurns } from "../threads/AwaitedTurns.ts"
 import { HostHints } from "../threads/HostSignal.ts"
+import type { LiveTurns } from "../threads/LiveTurns.ts"
 import * as Access from "./Access.ts"
 import { isAlert, makeAlerts } from "./alerts.ts"
 import * as Connections from "./Connections.ts"
@@ -19,29 +21,31 @@ import * as Intake from "./Intake.ts"
 import { keepListening } from "./listener.ts"
 import * as Replies from "./Replies.ts"
 import { keepSockets } from "./sockets.ts"
-import { noticeText } from "./wording.ts"
+import * as TurnReports from "./TurnReports.ts"
 import { startWorker, type WorkerNeeds } from "./worker.ts"
 
-const audience: Layer.Layer<Audience, never, Replies.Replies | SqlClient.SqlClient> = Layer.effect(
-  Audience,
-  Effect.map(Effect.all([Replies.Replies, makeAlerts]), ([replies, alert]) =>
-    Audience.of({
-      tell: (telling) => {
-        const { assistant, surface, handle, notice } = telling
-        if (!isChat(surface) || notice._tag === "Working") return Effect.void
-        if (isAlert(notice)) return alert(telling, surface, notice)
-        return replies.say(assistant, surface, (words) => `[${handle}]\n${noticeText(words, notice)}`)
-      },
-    }),
-  ),
-)
+const audience: Layer.Layer<Audience, never, Replies.Replies | TurnReports.TurnReports | SqlClient.SqlClient> =
+  Layer.effect(
+    Audience,
+    Effect.map(Effect.all([TurnReports.TurnReports, makeAlerts]), ([turns, alert]) =>
+      Audience.of({
+        tell: (telling) => {
+          const { surface, notice } = telling
+          if (!isChat(surface)) return Effect.void
+          if (isAlert(notice)) return alert(telling, surface, notice)
+          return turns.tell({ ...telling, surface }, notice)
+        },
+      }),
+    ),
+  )
 
 /** The reply queue, and the `Audience` that feeds it. */
 export const outbound: Layer.Layer<
   Audience | Replies.Replies | Connections.Connections | FeishuApi.FeishuApi,
-  never,
-  SqlClient.SqlClient
+  SqlError,
+  SqlClient.SqlClient | LiveTurns | AwaitedTurns
 > = audience.pipe(
+  Layer.provide(TurnReports.layer),
   Layer.provideMerge(Replies.layer),
   Layer.provideMerge(Layer.merge(Connections.layer, FeishuApi.layer)),
 )

@@ -49,8 +49,12 @@ export interface Click {
 }
 
 export interface CardStore {
-  /** Gives the card's id if there is something new to send. */
-  readonly save: (name: CardName, card: Card, ifNew: "create" | "skip") => Effect.Effect<string | undefined, SqlError>
+  /** Names the card if there is something new to send. */
+  readonly save: (
+    name: CardName,
+    card: Card,
+    ifNew: "create" | "skip",
+  ) => Effect.Effect<Pick<StoredCard, "id" | "forShow"> | undefined, SqlError>
   /** The card as it is to be sent now. */
   readonly beginSending: (id: string) => Effect.Effect<StoredCard | undefined, SqlError>
   readonly endSending: (id: string, outcome: Delivered) => Effect.Effect<void, SqlError>
@@ -89,15 +93,15 @@ export const makeCardStore: Effect.Effect<CardStore, never, SqlClient.SqlClient>
       if (before !== undefined) {
         if (encodeCard(before.card) === columns.card) return undefined
         yield* sql`UPDATE feishu_cards SET ${sql.update(columns)} WHERE id = ${before.id}`
-        return before.id
+        return before
       }
       if (ifNew === "skip") return undefined
 
-      const id = randomUUID()
-      const row = { id, ...name, for_show: Number(card.tone === "busy"), ...columns }
+      const [id, forShow] = [randomUUID(), card.tone === "busy"]
+      const row = { id, ...name, for_show: Number(forShow), ...columns }
       yield* sql`DELETE FROM feishu_cards WHERE changed_at < ${now - Duration.toMillis(lifetime)} AND delivered = version`
       yield* sql`INSERT INTO feishu_cards ${sql.insert(row)}`
-      return id
+      return { id, forShow }
     }),
 
     beginSending: Effect.fn("cardStore.beginSending")(function* (id) {

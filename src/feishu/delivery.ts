@@ -19,6 +19,8 @@ type GivenUp = FeishuError | undefined
 /** Each method fails only while the reply should stay queued. */
 export interface Delivery {
   readonly post: (app: Connection, to: Address, blocks: ReadonlyArray<Block>) => Effect.Effect<GivenUp, FeishuError>
+  /** Sends a card that has no buttons and will not change. */
+  readonly fixedCard: (app: Connection, to: Address, card: Card) => Effect.Effect<GivenUp, FeishuError>
   readonly card: (
     app: Connection,
     to: Address,
@@ -50,11 +52,12 @@ export const makeDelivery: Effect.Effect<Delivery, never, FeishuApi> = Effect.ge
 
   // Waiting is free, while a call refused for its rate still counts against the tenant's monthly quota.
   const paced = Effect.fnUntraced(function* <A>(chatId: string, call: Effect.Effect<A, FeishuError>) {
-    const recent = recentCalls.get(chatId) ?? []
-    const wait = (recent.at(-callsPerSecond) ?? -Infinity) + 1001 - (yield* Clock.currentTimeMillis)
+    const recent = (): ReadonlyArray<number> => recentCalls.get(chatId) ?? []
+    const wait = (recent().at(-callsPerSecond) ?? -Infinity) + 1001 - (yield* Clock.currentTimeMillis)
     if (wait > 0) yield* Effect.sleep(Math.min(wait, 1001))
     const outcome = yield* Effect.either(call)
-    recentCalls.set(chatId, [...recent, yield* Clock.currentTimeMillis].slice(-callsPerSecond))
+    const now = yield* Clock.currentTimeMillis
+    recentCalls.set(chatId, [...recent(), now].slice(-callsPerSecond))
     return yield* outcome
   })
 
@@ -89,6 +92,12 @@ export const makeDelivery: Effect.Effect<Delivery, never, FeishuApi> = Effect.ge
     Effect.forEach(split(blocks, maxPartBytes), (part, index) => post(app, variant(to, `part ${index}`), part)).pipe(
       Effect.map((refusals) => refusals.find((refusal) => refusal !== undefined)),
     )
+
+  const fixedCard: Delivery["fixedCard"] = Effect.fnUntraced(function* (app, to, card) {
+    const content = cardContent(card, () => undefined)
+    const sent = content && (yield* unlessRefused(send(app, { ...to, type: "interactive", content })))
+    return sent ? undefined : yield* spill(app, to, cardBlocks(card))
+  })
 
   const card: Delivery["card"] = Effect.fn("delivery.card")(function* (app, to, stored) {
     const { id, actions, messageId, spilled, forShow, version } = stored
@@ -125,5 +134,5 @@ export const makeDelivery: Effect.Effect<Delivery, never, FeishuApi> = Effect.ge
     return { delivered, messageId: shown ?? messageId, spilled: [...spilled, ...said], refusal }
   })
 
-  return { post, card }
+  return { post, fixedCard, card }
 })

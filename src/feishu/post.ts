@@ -64,7 +64,7 @@ export const toContent = (blocks: ReadonlyArray<Block>): string =>
   JSON.stringify({ zh_cn: { content: blocks.map((block) => [toNode(block)]) } })
 
 /** Content is JSON inside JSON, so a quote costs four bytes and a control character seven. */
-const wireBytes = (text: string): number => Buffer.byteLength(JSON.stringify(JSON.stringify(defuse(text)))) - 6
+export const wireBytes = (text: string): number => Buffer.byteLength(JSON.stringify(JSON.stringify(defuse(text)))) - 6
 const nodeBytes = 80
 const lineBreakBytes = wireBytes("\n")
 const maxBytesPerCodePoint = 7

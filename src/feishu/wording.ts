@@ -4,10 +4,8 @@ import type { UnknownAssistant, UnknownWorkspace } from "../domain/errors.ts"
 import { oneLine } from "../domain/text.ts"
 import type { UnknownCodexThread } from "../threads/Attachments.ts"
 import type { DecideError } from "../threads/Approvals.ts"
-import type { Notice } from "../threads/Audience.ts"
 import type { InterruptError, PromptError } from "../threads/Conversations.ts"
 import type { TakeoverError } from "../threads/ThreadActions.ts"
-import type { Alert } from "./alerts.ts"
 import { actions } from "./buttons.ts"
 import type { Catalogue } from "./catalogue.ts"
 import type { Command } from "./commands.ts"
@@ -35,19 +33,6 @@ export type Refusal = Exclude<
   | UnknownCodexThread,
   { readonly _tag: "SqlError" }
 >
-
-export const noticeText = (words: Catalogue, notice: Exclude<Notice, Alert | { _tag: "Working" }>): string => {
-  switch (notice._tag) {
-    case "Answered":
-      return notice.answer.trim() === "" ? words.emptyAnswer : notice.answer
-    case "TurnInterrupted":
-      return words.interrupted
-    case "TurnFailed":
-      return words.failed(oneLine(notice.reason, 500))
-    case "TurnLost":
-      return words.lost
-  }
-}
 
 const takeBackCard = (words: Catalogue, handle: string, text: string): Saying =>
   plainCard(

@@ -9,6 +9,7 @@ import { keepSyncing } from "../record/keepSyncing.ts"
 import * as LocalDatabase from "../sql/LocalDatabase.ts"
 import * as Approvals from "../threads/Approvals.ts"
 import * as AssistantServers from "../threads/AssistantServers.ts"
+import * as AwaitedTurns from "../threads/AwaitedTurns.ts"
 import * as Conversations from "../threads/Conversations.ts"
 import * as HostSignal from "../threads/HostSignal.ts"
 import { answerCli, onlyHost } from "../threads/hostSocket.ts"
@@ -40,6 +41,8 @@ const host = (options: HostOptions) =>
     Layer.provideMerge(record),
     Layer.provideMerge(hostedThreads),
     Layer.provideMerge(Feishu.outbound),
+    // Layers are shared by reference, so these are the ones that `hostedThreads` writes to.
+    Layer.provide([LiveTurns.layer, AwaitedTurns.layer]),
     Layer.provideMerge(Layer.merge(LocalDatabase.layer, NodeFileSystem.layer)),
     Layer.provide(onlyHost),
   )

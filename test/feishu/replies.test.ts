@@ -1,8 +1,9 @@
+import { once } from "node:events"
 import { expect, it } from "vitest"
 import { eventually } from "../support/world.ts"
 import { connected } from "./connected.ts"
 
-it("delivers a very long answer whole and in order, within Feishu's limits, with no mention", async () => {
+it("delivers a very long answer with seven tables and an image whole and in order, with no mention", async () => {
   const { world, feishu, chat } = await connected()
   const lines = Array.from({ length: 3000 }, (_, line) => `    say("第 ${line} 行，这是一段很长的代码")`)
   const table = "| a | b |\n| - | - |\n| 1 | 2 |\n\n".repeat(7)
@@ -13,7 +14,10 @@ it("delivers a very long answer whole and in order, within Feishu's limits, with
   const parts = chat.replies.map(({ text }) => text).filter((text) => text.includes("say("))
   expect(parts.length).toBeGreaterThan(5)
   expect(parts.flatMap((part) => /```python\n(.*)\n```/s.exec(part)![1]!.split("\n"))).toEqual(lines)
-  expect(parts[0]).toContain(`![a](./a.png)\n${table.trimEnd()}`)
+  const all = chat.replies.map(({ text }) => text).join("\n")
+  expect(all).toContain(`<at user_id="all"></at> ![a](./a.png)\n`)
+  expect(all.match(/\| a \| b \|\n\| - \| - \|\n\| 1 \| 2 \|/g)).toHaveLength(7)
+  expect(chat.replies.filter(({ text }) => /say|\|/.test(text)).every(({ type }) => type === "interactive")).toBe(true)
   expect(chat.replies.filter(({ mentions }) => mentions)).toEqual([])
   expect(feishu.calls.filter(({ code }) => code !== 0)).toEqual([])
 })
@@ -54,6 +58,41 @@ it("keeps a stuck chat's replies in order across a crash, while other chats go o
   expect(chat.replies.map(({ text }) => /\/\w+/.exec(text)![0])).toEqual(["/first", "/second"])
 })
 
+it("answers other chats while one chat's call hangs", async () => {
+  const { feishu, chat } = await connected()
+  const hang = new AbortController()
+  feishu.inject({ stallUntil: once(hang.signal, "abort"), when: ({ chatId }) => chatId === chat.chatId })
+  await chat.send("/first")
+  await feishu.group("oc_team", "ou_author").ask("hello", { expect: "echo: hello" })
+  expect(chat.replies).toEqual([])
+  hang.abort()
+  await chat.next("/first")
+})
+
+it("closes a progress card after a crash, and never shows a stopped turn as the next thread's", async () => {
+  const { world, feishu, chat, start } = await connected()
+  const old = world.model.hold("old")
+  await chat.send("old")
+  const { card } = await chat.button("Stop")
+  const handle = /^\[(\w+)\] Working/.exec(card.text)![1]!
+  await chat.send("/stop")
+  await chat.send("/new")
+  await chat.next(`[${handle}]\nThe turn was stopped.`)
+  old.release("too late")
+  expect(await chat.ask("fresh", { expect: "echo: fresh" })).not.toContain(handle)
+  await feishu.until(() => card.text.includes("Stopped") && card.buttons.length === 0)
+  expect(chat.replies.filter(({ text }) => text.includes("too late"))).toEqual([])
+
+  world.model.hold("doomed")
+  await chat.send("doomed")
+  await world.model.request("doomed")
+  await feishu.until(() => chat.progress.at(-1)!.buttons.length > 0)
+  await world.killHost()
+  await start()
+  await chat.next("stopped before the turn finished")
+  await feishu.until(() => chat.progress.every(({ buttons, colour }) => buttons.length === 0 && colour !== "wathet"))
+})
+
 it("shows a missing scope in the status without retrying, and loses no reply", async () => {
   const { feishu, chat, status } = await connected()
   feishu.inject({ code: 99991672 })
@@ -78,7 +117,7 @@ it("falls back when Feishu refuses a reply's content, size or anchor", async () 
   await chat.ask("forbidden", { expect: "content audit" })
 
   world.model.answer("long", `${"a line of text\n".repeat(1000)}The end`)
-  refuse(230025, "a line", 1)
+  refuse(230025, "a line", 2)
   await chat.ask("long", { expect: "The end" })
   expect(chat.replies.flatMap(({ text }) => text.match(/a line of text/g) ?? [])).toHaveLength(1000)
 

@@ -56,6 +56,8 @@ export interface Fault {
   readonly headers?: Record<string, string>
   /** Carries the call out, then loses the response. */
   readonly loseResponse?: boolean
+  /** Carries the call out once this resolves. */
+  readonly stallUntil?: Promise<unknown>
 }
 
 export interface SendOptions {
@@ -272,8 +274,9 @@ export class Feishu {
     const targetId = /^im\/v1\/messages\/([^/]+)/.exec(path)?.[1]
     const chatId = body.receive_id ?? this.messages.get(targetId ?? "")?.chatId
     const fault = this.takeFault(endpoint, { body, chatId, path })
+    await fault?.stallUntil
     const result =
-      fault && !fault.loseResponse
+      fault && !fault.loseResponse && !fault.stallUntil
         ? { code: fault.code ?? -1, msg: "injected fault" }
         : this.answer(endpoint, request.headers.authorization, targetId, body, Buffer.byteLength(raw))
 

@@ -1,6 +1,10 @@
 /** How the Feishu stand-in reads a message's content: what a person sees of it, and what Feishu refuses in it. */
+import type { Nodes } from "mdast"
+import { fromMarkdown } from "mdast-util-from-markdown"
+import { gfmFromMarkdown } from "mdast-util-gfm"
+import { gfm } from "micromark-extension-gfm"
 
-const limits = { elementsPerCard: 200 }
+const limits = { tablesPerCard: 3, elementsPerCard: 200 }
 
 export interface Button {
   readonly label: string
@@ -47,6 +51,14 @@ const post = (rows: PostNode[][]): Shown => {
   }
 }
 
+const nodesIn = (node: Nodes): Nodes[] => [node, ...("children" in node ? node.children.flatMap(nodesIn) : [])]
+
+/** Every node of the text, read as full GFM. */
+export const markdownNodes = (text: string) =>
+  nodesIn(fromMarkdown(text, { extensions: [gfm()], mdastExtensions: [gfmFromMarkdown()] }))
+
+export const withoutEntities = (text: string) => text.replace(/&#(\d+);/g, (_, code) => String.fromCharCode(code))
+
 const card = (json: string): Shown => {
   const { schema, config, header, body } = JSON.parse(json)
   if (schema !== "2.0" || config?.update_multi !== true) throw new Refused(230099, "not a shared 2.0 card")
@@ -58,7 +70,7 @@ const card = (json: string): Shown => {
   const read = (element: Element, inRow: boolean): void => {
     if (element.tag === "div") lines.push(element.text.content)
     else if (element.tag === "markdown") {
-      lines.push(element.content)
+      lines.push(withoutEntities(element.content))
       markdown.push(element.content)
     } else if (element.tag === "column_set")
       for (const inner of element.columns.flatMap(({ elements }) => elements)) read(inner, true)
@@ -71,6 +83,11 @@ const card = (json: string): Shown => {
     else throw new Refused(230099, `unknown element ${element.tag}`)
   }
   for (const element of body.elements) read(element, false)
+
+  const kinds = markdown.flatMap((text) => (/[|:!]/.test(text) ? markdownNodes(text) : [])).map(({ type }) => type)
+  if (kinds.filter((kind) => kind === "table").length > limits.tablesPerCard)
+    throw new Refused(230099, "too many tables")
+  if (kinds.some((kind) => kind.startsWith("image"))) throw new Refused(230099, "invalid image key")
   return {
     text: lines.join("\n"),
     mentions: markdown.some((text) => mention.test(text)),

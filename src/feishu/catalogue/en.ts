@@ -1,3 +1,5 @@
+import { progressEn } from "./progress.ts"
+
 export const en = {
   help: [
     "Write to me and Codex answers, in this chat's thread. In a group, mention me each time.",
@@ -126,6 +128,7 @@ export const en = {
   requestDeclined: (method: string) =>
     `Codex asked for something that a chat cannot answer (${method}) and was told no. Send /codex to go on in the terminal.`,
 
+  progress: progressEn,
   masked: "(Feishu's content audit refused this message, so e-mail addresses and phone numbers are hidden.)",
   refusedByAudit: "Feishu's content audit refused a reply. Send /codex to read the thread in the terminal.",
   undeliverable: (reason: string) =>

@@ -1,4 +1,5 @@
 import type { en } from "./en.ts"
+import { progressZh } from "./progress.ts"
 
 export const zh: typeof en = {
   help: [
@@ -117,6 +118,7 @@ export const zh: typeof en = {
   requestDeclined: (method) =>
     `Codex 提出了无法在聊天里回应的请求（${method}），已代为拒绝。发送 /codex 可回到终端继续。`,
 
+  progress: progressZh,
   masked: "（这条消息未通过飞书的内容审核，已隐去邮箱和电话号码。）",
   refusedByAudit: "有一条回复未通过飞书的内容审核。发送 /codex 可回到终端查看。",
   undeliverable: (reason) => `有一条回复未能送达（${reason}）。发送 /codex 可回到终端查看。`,

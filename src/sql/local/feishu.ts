@@ -76,9 +76,10 @@ export const feishu: Migration = statements(
     chat_id TEXT NOT NULL,
     surface TEXT NOT NULL,
     uuid TEXT NOT NULL,
+    for_show INTEGER NOT NULL,
     payload TEXT NOT NULL
   ) STRICT`,
-  `CREATE INDEX feishu_replies_by_chat ON feishu_replies (assistant, chat_id, id)`,
+  `CREATE INDEX feishu_replies_by_chat ON feishu_replies (assistant, chat_id, for_show, id)`,
   `CREATE TABLE feishu_webhook (
     id INTEGER PRIMARY KEY CHECK (id = 1),
     port INTEGER NOT NULL,
