@@ -13,6 +13,7 @@ import type { Command } from "./commands.ts"
 import { Connections } from "./Connections.ts"
 import { type Entry, Inbox, surfaceOf } from "./Inbox.ts"
 import { Intake } from "./Intake.ts"
+import { answersUpTo } from "./lateness.ts"
 import { Replies } from "./Replies.ts"
 import { outcomeText } from "./requestCards.ts"
 import { type Reader, type Saying, takeoverText } from "./threadCards.ts"
@@ -58,7 +59,7 @@ export const makeChatActions: Effect.Effect<ChatActions, never, ChatNeeds> = Eff
   const run: (entry: Entry, command: Command, role: Role) => Effect.Effect<unknown, Refusal | SqlError> = Effect.fn(
     "chat.run",
   )(function* (entry: Entry, command: Command, role: Role) {
-    const { message, recovered, receivedAt } = entry
+    const { message, recovered } = entry
     const assistant = yield* assistants.get(entry.assistant)
     const surface = surfaceOf(message)
     const viewer = { surface, group: message.inGroup, guest: role === "guest" }
@@ -97,6 +98,7 @@ export const makeChatActions: Effect.Effect<ChatActions, never, ChatNeeds> = Eff
         return yield* inbox.settle(entry)
       case "Decide": {
         const { response, handle, request } = command
+        const receivedAt = answersUpTo(message.writtenAt, entry.receivedAt)
         const verdict = { assistant: assistant.name, surface, response, handle, request, receivedAt }
         // Whoever clicks is looking at the card, which shows the outcome: this click's, or an earlier one's.
         if (request !== undefined) {

@@ -17,3 +17,13 @@ export const lateness = (times: {
   if (times.now - times.writtenAt > Duration.toMillis(maxAge)) return "stale"
   return times.reboundAt !== undefined && times.writtenAt < times.reboundAt ? "superseded" : undefined
 }
+
+/** How far this machine's clock may be ahead of Feishu's. */
+const clockSlack = Duration.seconds(2)
+
+/**
+ * The moment, by this machine's clock, after which nothing can be what a message answers. An `/approve` that Feishu
+ * delivers minutes late must not approve a request that came in between.
+ */
+export const answersUpTo = (writtenAt: number, receivedAt: number): number =>
+  Math.min(receivedAt, writtenAt + Duration.toMillis(clockSlack))

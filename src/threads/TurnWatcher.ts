@@ -147,8 +147,10 @@ export const layer: Layer.Layer<TurnWatcher, never, Needs> = Layer.scoped(
       const thread = yield* registry.find(id)
       if (thread === undefined) return
       if (event._tag === "Asked") {
-        if (approvals.opened(codex, thread, event.request)) yield* watches.announce(thread, null, "waiting", "")
-        return yield* approvals.present(thread)
+        const isNew = approvals.opened(codex, thread, event.request)
+        yield* approvals.present(thread)
+        // What was declined at once waits for nobody.
+        return isNew && approvals.waitsIn(id) ? yield* watches.announce(thread, null, "waiting", "") : undefined
       }
       const { method, params } = event.notification
       switch (method) {

@@ -20,6 +20,7 @@ test("under an on-request policy the chat is asked, and /approve and /deny work 
     await chat.send(`try ${answer}`)
     const card = await chat.next(`touch ${answer}.txt`)
     expect(card.buttons.map(({ label }) => label)).toEqual(["Approve", "Deny"])
+    expect(await chat.ask("/approve", { writtenAt: Date.now() - 5 * 60_000 })).toContain("Nothing was waiting")
     expect(await chat.ask("/answer yes")).toContain("not an answer")
     expect(existsSync(join(bot.workspace, `${answer}.txt`))).toBe(false)
     await chat.ask(`/${answer}`, { expect: `echo: try ${answer}` })
@@ -131,11 +132,27 @@ test("a question is answered by a button, a number or own words, and never by a 
   await chat.next("echo: hurry up")
 })
 
-test("a kind of request that a chat cannot show is declined, and the turn goes on", async ({ bot, chat }) => {
+test("a kind of request that a chat cannot show is declined, and the turn goes on", async ({ bot, chat, group }) => {
+  await group.ask(`/watch ${await startThread(chat)}`)
   const ask = { tool: "request_permissions", args: { reason: "To fetch", permissions: { network: { enabled: true } } } }
   bot.model.script("go online", ({ toolOutput }) => (toolOutput === undefined ? ask : { text: "stayed offline" }))
   expect(await chat.ask("go online", { expect: "told no" })).toContain("item/permissions/requestApproval")
   await chat.next("stayed offline")
+  expect((await group.next()).text).toContain("A turn finished")
+})
+
+test("several questions in one request are asked in turn, and answered together", async ({ bot, chat }) => {
+  const options = ["Red", "Blue"].map((label) => ({ label, description: `Paint it ${label}` }))
+  const questions = ["door", "roof"].map((id) => ({ id, header: id, question: `What colour is the ${id}?`, options }))
+  const ask = { tool: "request_user_input", args: { questions } }
+  bot.model.script("paint", ({ toolOutput }) => (toolOutput === undefined ? ask : { text: "painted" }))
+  await chat.send("paint")
+  const first = await chat.click("Red")
+  await chat.next("the roof?")
+  await first.again()
+  await chat.ask("/answer blue", { expect: "painted" })
+  const { answers } = JSON.parse(await bot.model.toolOutput("paint"))
+  expect(answers).toEqual({ door: { answers: ["Red"] }, roof: { answers: ["Blue"] } })
 })
 
 test("a card closes when its turn is stopped, and when the host crashes", async ({ bot, chat }) => {

@@ -54,6 +54,19 @@ it("answers over the long connection, and tells the truth after a kill and a ref
   for (const secret of [feishu.appSecret, feishu.socket.ticket, "malformed"]) expect(log).not.toContain(secret)
 })
 
+it("takes clicks over the long connection, and answers each with a toast", async () => {
+  const setting = await bySocket()
+  const { world, chat } = setting
+  await world.json(["start", "--detach"])
+  await reaches(setting, "connected")
+  for (const label of ["Deny", "Approve"]) {
+    world.model.askToRun(`then ${label}`, "true")
+    await chat.ask(`then ${label}`, { expect: "/approve" })
+    expect(JSON.parse((await chat.click(label)).body)).toEqual({ toast: { type: "info", content: "Got it." } })
+    await chat.next(`echo: then ${label}`)
+  }
+})
+
 it("recovers from a socket that stops answering pings, a busy discovery and an outage", async () => {
   const setting = await bySocket()
   const { world, feishu, chat } = setting

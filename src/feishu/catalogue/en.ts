@@ -164,7 +164,7 @@ export const en = {
   codexUnreachable: (reason: string) =>
     `Codex cannot be reached: ${reason}\nTry again, or run \`ally doctor\` on the computer.`,
   noRunningTurn: (handle: string) => `Nothing is running in thread ${handle}.`,
-  nothingToDecide: "Nothing is waiting for this chat's approval or answer.",
+  nothingToDecide: "Nothing was waiting for this chat's approval or answer when you wrote that.",
   wanted: {
     decision: "Codex is waiting for an approval, not an answer. Send /approve or /deny.",
     answer: "Codex asked a question. Send /answer with an option's number or your own words, or /deny to skip.",

@@ -146,7 +146,7 @@ export const zh: typeof en = {
   codexRefused: (reason) => `Codex 拒绝了这个请求：${reason}\n请重试，或发送 /new 新建会话。`,
   codexUnreachable: (reason) => `连不上 Codex：${reason}\n请重试，或在电脑上运行 \`ally doctor\`。`,
   noRunningTurn: (handle) => `会话 ${handle} 没有正在进行的回合。`,
-  nothingToDecide: "没有等待本聊天批准或回答的请求。",
+  nothingToDecide: "你发送这条消息时，没有等待本聊天批准或回答的请求。",
   wanted: {
     decision: "Codex 在等待批准，而不是回答。请发送 /approve 或 /deny。",
     answer: "Codex 提了一个问题。请发送 /answer 加选项序号或你自己的回答，或发送 /deny 跳过。",
