@@ -71,6 +71,22 @@ test("a click is answered while the chat's work is stuck, and then runs in its t
   expect(await bot.thread(first!)).toMatchObject({ boundTo: [chat.surface] })
 })
 
+test("a Stop button stops its own turn, though the chat has moved to another thread", async ({ bot, chat }) => {
+  const old = await startThread(chat)
+  bot.model.hold("old work")
+  await chat.send("old work")
+  const { card, button } = await chat.button("Stop")
+  await startThread(chat)
+  const newer = bot.model.hold("new work")
+  await chat.send("new work")
+  await bot.model.request("new work")
+
+  await bot.feishu.deliver(bot.feishu.clickEvent(chat.user, card, button))
+  expect((await chat.next("was stopped")).text).toContain(old)
+  newer.release()
+  await chat.next("echo: new work")
+})
+
 test("/attach gives a handle, binds nothing, and shows a group no title", async ({ bot, chat, group }) => {
   expect(await chat.ask("/attach")).toContain("already has a handle")
   for (const prompt of ["loose one", "loose two"]) await bot.codexExec(prompt, { home: bot.assistantHome })
