@@ -1,0 +1,80 @@
+/** A message's whole way, from the webhook to the answer in the chat, beside the same turn on a bare app-server. */
+import { spawn } from "node:child_process"
+import { EventEmitter, once } from "node:events"
+import { createInterface } from "node:readline"
+import { setTimeout as sleep } from "node:timers/promises"
+import { AUTHOR, type BotWorld, createBotWorld } from "../../test/support/bot.ts"
+import { CODEX } from "../../test/support/world.ts"
+import { median, millis, type Row, timed } from "./measure.ts"
+
+const [WARM_UP, ROUNDS] = [4, 15]
+
+type Ask = (prompt: string) => Promise<unknown>
+
+/** Runs in the home that the assistant's own was seeded from, so both have the same settings and model. */
+async function startAppServer(bot: BotWorld): Promise<{ newThread: () => Promise<Ask>; stop: () => Promise<unknown> }> {
+  const env = { ...bot.env, CODEX_HOME: bot.codexHome }
+  const child = spawn(CODEX, ["app-server"], { cwd: bot.workspace, env, stdio: ["pipe", "pipe", "ignore"] })
+  const heard = new EventEmitter().setMaxListeners(0)
+  createInterface(child.stdout).on("line", (line) => {
+    const { id, method, params, result, error } = JSON.parse(line)
+    if (error !== undefined) heard.emit("error", new Error(error.message))
+    else if (method === "turn/completed") heard.emit(params.threadId, params.turn)
+    else if (method === undefined) heard.emit(String(id), result)
+  })
+  let requests = 0
+  const request = (method: string, params: object) => {
+    child.stdin.write(`${JSON.stringify({ id: ++requests, method, params })}\n`)
+    return once(heard, String(requests))
+  }
+  await request("initialize", { clientInfo: { name: "bench", version: "0" } })
+
+  return {
+    async newThread() {
+      const [{ thread }] = await request("thread/start", { cwd: bot.workspace })
+      return async (text) => {
+        const input = [{ type: "text", text, text_elements: [] }]
+        const [[turn]] = await Promise.all([once(heard, thread.id), request("turn/start", { threadId: thread.id, input })])
+        if (turn.status !== "completed") throw new Error(`A direct turn ended as ${turn.status}`)
+      }
+    },
+    stop: () => (child.kill() ? once(child, "exit") : Promise.resolve()),
+  }
+}
+
+export async function* chat(): AsyncGenerator<Row> {
+  const bot = await createBotWorld()
+  const direct = await startAppServer(bot)
+  try {
+    for (const count of [1, 20]) {
+      const threads: Array<Ask> = []
+      const chats: Array<Ask> = []
+      for (let index = 0; index < count; index++) {
+        const each = bot.feishu.privateChat(AUTHOR, `oc_${count}_${index}`)
+        chats.push((prompt) => each.ask(prompt, { expect: `echo: ${prompt}` }))
+        threads.push(await direct.newThread())
+      }
+      const sample = async (askers: ReadonlyArray<Ask>, round: number): Promise<number> => {
+        // Lets the other side fall idle, and keeps each chat below Feishu's rate.
+        await sleep(200)
+        return median(await Promise.all(askers.map((ask) => timed(() => ask(`round ${round}`)))))
+      }
+      const rounds: Array<{ ours: number; theirs: number }> = []
+      for (let round = -WARM_UP; round < ROUNDS; round++) {
+        const [theirs, ours] = [await sample(threads, round), await sample(chats, round)]
+        if (round >= 0) rounds.push({ ours, theirs })
+      }
+      const [ours, theirs] = [median(rounds.map((each) => each.ours)), median(rounds.map((each) => each.theirs))]
+      yield {
+        what: `Message to answer, ${count === 1 ? "1 chat" : `${count} chats at once`}`,
+        measured: millis(ours),
+        ratio: ours / theirs,
+        against: `app-server, ${millis(theirs)}`,
+        goal: { atMost: 1.5 },
+      }
+    }
+  } finally {
+    await direct.stop()
+    await bot.close()
+  }
+}
