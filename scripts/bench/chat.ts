@@ -34,7 +34,10 @@ async function startAppServer(bot: BotWorld): Promise<{ newThread: () => Promise
       const [{ thread }] = await request("thread/start", { cwd: bot.workspace })
       return async (text) => {
         const input = [{ type: "text", text, text_elements: [] }]
-        const [[turn]] = await Promise.all([once(heard, thread.id), request("turn/start", { threadId: thread.id, input })])
+        const [[turn]] = await Promise.all([
+          once(heard, thread.id),
+          request("turn/start", { threadId: thread.id, input }),
+        ])
         if (turn.status !== "completed") throw new Error(`A direct turn ended as ${turn.status}`)
       }
     },

@@ -1,7 +1,7 @@
 import { once } from "node:events"
 import { createServer } from "node:net"
 import { expect, it, onTestFinished } from "vitest"
-import { signatureHeaders } from "../support/feishu.ts"
+import { signatureHeaders } from "../support/feishuCrypto.ts"
 import { eventually } from "../support/world.ts"
 import { connected, unconnected } from "./connected.ts"
 

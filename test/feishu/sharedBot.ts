@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, test as base } from "vitest"
 import { AUTHOR, type BotWorld, createBotWorld } from "../support/bot.ts"
-import type { Chat } from "../support/feishu.ts"
+import type { Chat } from "../support/feishuChat.ts"
 
 /** One bot for all the tests of a file, each of which gets a private chat and a group of its own. */
 export function sharedBot(prepare?: (bot: BotWorld) => unknown) {

@@ -2,7 +2,7 @@ import * as Option from "effect/Option"
 import * as Redacted from "effect/Redacted"
 import { describe, expect, it } from "vitest"
 import { decrypt, verify } from "../../src/feishu/verification.ts"
-import { encrypt, signatureHeaders } from "../support/feishu.ts"
+import { encrypt, signatureHeaders } from "../support/feishuCrypto.ts"
 
 const secrets = { encryptKey: Redacted.make("key"), verificationToken: Redacted.make("token") }
 const event = (token = "token") => JSON.stringify({ header: { event_type: "kind", token }, event: { text: "你好" } })
