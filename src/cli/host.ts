@@ -21,10 +21,11 @@ const ports = {
   webhookPort: portOption("webhook-port", "The port for Feishu's webhook; 0 picks a free one"),
 }
 
-const feishuWords = ({ state, webhookUrl, error, queuedReplies }: FeishuStatus): string =>
-  state === "disconnected"
-    ? "not connected"
-    : [state, webhookUrl, queuedReplies > 0 && `(${queuedReplies} to send)`, error].filter(Boolean).join("  ")
+const feishuWords = ({ state, webhookUrl, error, queuedReplies, callsThisMonth }: FeishuStatus): string => {
+  if (state === "disconnected") return "not connected"
+  const counts = [`${count(callsThisMonth, "API call")} this month`, queuedReplies > 0 && `${queuedReplies} to send`]
+  return [state, webhookUrl, `(${counts.filter(Boolean).join(", ")})`, error].filter(Boolean).join("  ")
+}
 
 const printStatus = Effect.fn("printStatus")(function* (advice: ReadonlyArray<string> = []) {
   const host = Option.getOrUndefined(yield* (yield* HostState).running)

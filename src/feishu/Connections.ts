@@ -8,6 +8,7 @@ import * as Schema from "effect/Schema"
 import { AssistantName } from "../domain/ids.ts"
 import { firstRowOf, Flag, rowsOf } from "../sql/rows.ts"
 import { Language, Progress } from "./settings.ts"
+import { callsThisMonth } from "./usage.ts"
 
 const Secret = Schema.Redacted(Schema.String)
 const Webhook = Schema.NullOr(Schema.parseJson(Schema.Struct({ encryptKey: Secret, verificationToken: Secret })))
@@ -43,6 +44,7 @@ export interface FeishuStatus {
   /** What is wrong and what to do about it, until a later attempt succeeds. */
   readonly error: string | null
   readonly queuedReplies: number
+  readonly callsThisMonth: number
 }
 
 export class FeishuNotConnected extends Schema.TaggedError<FeishuNotConnected>()("FeishuNotConnected", {
@@ -92,6 +94,7 @@ const connectionRows = rowsOf(Connection)
 const listenerRow = firstRowOf(Listener)
 const healthRow = firstRowOf(
   Schema.Struct({
+    appId: Schema.String,
     byWebhook: Flag,
     socketState: SocketReport.fields.state,
     socketError: SocketReport.fields.error,
@@ -162,12 +165,16 @@ export const make: Effect.Effect<Connections["Type"], never, SqlClient.SqlClient
 
     status: Effect.fn("Connections.status")(function* (assistant, hostRunning) {
       const row = yield* healthRow(sql`
-        SELECT webhook IS NOT NULL AS byWebhook, socket_state AS socketState, socket_error AS socketError,
-          last_error AS error, (SELECT count(*) FROM feishu_replies WHERE assistant = ${assistant}) AS queuedReplies
+        SELECT app_id AS appId, webhook IS NOT NULL AS byWebhook, socket_state AS socketState,
+          socket_error AS socketError, last_error AS error,
+          (SELECT count(*) FROM feishu_replies WHERE assistant = ${assistant}) AS queuedReplies
         FROM feishu_apps WHERE assistant = ${assistant}`)
-      if (row === undefined) return { state: "disconnected", webhookUrl: null, error: null, queuedReplies: 0 }
+      if (row === undefined)
+        return { state: "disconnected", webhookUrl: null, error: null, queuedReplies: 0, callsThisMonth: 0 }
 
-      const { byWebhook, socketState, socketError, ...health } = row
+      const { appId, byWebhook, socketState, socketError, ...sending } = row
+      const calls = yield* Effect.provideService(callsThisMonth(appId), SqlClient.SqlClient, sql)
+      const health = { ...sending, callsThisMonth: calls }
       if (!byWebhook) {
         return hostRunning
           ? { state: socketState, webhookUrl: null, ...health, error: socketError ?? health.error }

@@ -54,9 +54,10 @@ it("answers over the long connection, and tells the truth after a kill and a ref
   for (const secret of [feishu.appSecret, feishu.socket.ticket, "malformed"]) expect(log).not.toContain(secret)
 })
 
-it("takes clicks over the long connection, and answers each with a toast", async () => {
+it("takes clicks over the long connection, answers each with a toast, and counts its calls", async () => {
   const setting = await bySocket()
-  const { world, chat } = setting
+  const { world, feishu, chat } = setting
+  const earlier = feishu.calls.length
   await world.json(["start", "--detach"])
   await reaches(setting, "connected")
   for (const label of ["Deny", "Approve"]) {
@@ -65,6 +66,11 @@ it("takes clicks over the long connection, and answers each with a toast", async
     expect(JSON.parse((await chat.click(label)).body)).toEqual({ toast: { type: "info", content: "Got it." } })
     await chat.next(`echo: then ${label}`)
   }
+  await eventually(async () => {
+    const calls = feishu.calls.length - earlier
+    const shown = (await world.ally(["status"])).stdout
+    expect(shown).toContain(`connected  (${calls} API calls this month)`)
+  })
 })
 
 it("recovers from a socket that stops answering pings, a busy discovery and an outage", async () => {
