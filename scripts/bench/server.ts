@@ -51,28 +51,31 @@ async function* ingestOn(engine: Engine): AsyncGenerator<Row> {
     const nextBody = (): Buffer =>
       Buffer.from(JSON.stringify(device.batch(Array.from({ length: BATCH / 2 }, nextTurn).flat())))
 
-    const rounds: Array<{ ours: number; theirs: number }> = []
+    const rounds: Array<{ ours: number; searchable: number; theirs: number }> = []
     for (let round = 0; round < WARM_UP_ROUNDS + ROUNDS; round++) {
       const bodies = Array.from({ length: BATCHES_PER_ROUND }, nextBody)
       await device.checkIn()
       const theirs = await timed(() => postEach(bare.url, device.api.token, bodies))
       const ours = await timed(() => postEach(`${server.url}/v1/devices/${device.id}/events`, device.api.token, bodies))
-      if (round >= WARM_UP_ROUNDS) rounds.push({ ours, theirs })
-
-      // Indexing for search goes on after the last answer, and must not slow the bare server's next turn.
-      const marker = newId()
-      await device.upload(device.event({ text: marker }))
-      while ((await device.api.get(`/tasks?search=${marker}`)).tasks.length === 0) await sleep(100)
+      // Indexing for search follows the last answer, oldest first, and must not slow the bare server's next turn.
+      const indexing = await timed(async () => {
+        const marker = newId()
+        await device.upload(device.event({ text: marker }))
+        while ((await device.api.get(`/tasks?search=${marker}`)).tasks.length === 0) await sleep(50)
+      })
+      if (round >= WARM_UP_ROUNDS) rounds.push({ ours, searchable: ours + indexing, theirs })
     }
-    const rate = (side: "ours" | "theirs"): string =>
+    const rate = (side: "ours" | "searchable" | "theirs"): string =>
       `${Math.round((BATCH * BATCHES_PER_ROUND * 1000) / median(rounds.map((round) => round[side])))}/s`
-    yield {
-      what: `Ingest, events of 1 KB in batches of ${BATCH}, ${engine}`,
-      measured: rate("ours"),
-      ratio: median(rounds.map(({ ours, theirs }) => theirs / ours)),
+    const row = (what: string, side: "ours" | "searchable", atLeast: number): Row => ({
+      what: `${what}, ${engine}`,
+      measured: rate(side),
+      ratio: median(rounds.map((round) => round.theirs / round[side])),
       against: `bare server, ${rate("theirs")}`,
-      goal: { atLeast: 0.5 },
-    }
+      goal: { atLeast },
+    })
+    yield row(`Ingest, events of 1 KB in batches of ${BATCH}`, "ours", 0.5)
+    yield row("The same, until all is searchable", "searchable", 0.25)
   } finally {
     await Promise.all([server.stop(), bare.stop()])
   }

@@ -31,9 +31,8 @@ export class SearchIndex extends Context.Tag("ally/SearchIndex")<
 
 /** Lets the upload's answer leave first, and small batches gather. */
 const SETTLE = "25 millis"
-/** With this many new events since its last round, the indexer stands back for a while. */
-const FLOOD_EVENTS = 200
-const FLOOD_PAUSE = "400 millis"
+/** While events come this fast, as from a device that catches up, storing them goes first. */
+const FLOOD = { events: 100, every: "100 millis", longestWait: "3 seconds" } as const
 /** Picks up what a replica queued just before it died. */
 const SWEEP = "30 seconds"
 
@@ -44,17 +43,19 @@ export const make: Effect.Effect<SearchIndex["Type"], never, SqlClient.SqlClient
     const woken = yield* Queue.dropping<void>(1)
     const arrived = yield* Ref.make(0)
 
-    const giveWay = Effect.flatMap(Ref.getAndSet(arrived, 0), (events) =>
-      Effect.sleep(events >= FLOOD_EVENTS ? FLOOD_PAUSE : "1 millis"),
+    const awaitLull = Ref.getAndSet(arrived, 0).pipe(
+      Effect.repeat({ while: (events) => events >= FLOOD.events, schedule: Schedule.spaced(FLOOD.every) }),
+      Effect.timeoutOption(FLOOD.longestWait),
     )
+    // Once begun it empties the queue, flood or not, and only lets requests have their turn between rounds.
     yield* indexRound(sql, store).pipe(
-      Effect.zipLeft(giveWay),
-      Effect.repeat({ while: (more) => more }),
+      Effect.repeat({ while: (more) => more, schedule: Schedule.spaced("1 millis") }),
       Effect.zipRight(store.settle),
       Effect.tapError(() => Effect.logWarning("The database failed while indexing for search. Trying again.")),
       Effect.retry(Schedule.union(Schedule.exponential("250 millis"), Schedule.spaced(SWEEP))),
       Effect.zipRight(Effect.timeoutOption(Queue.take(woken), SWEEP)),
       Effect.zipRight(Effect.sleep(SETTLE)),
+      Effect.zipRight(awaitLull),
       Effect.forever,
       Effect.forkScoped,
     )
@@ -62,7 +63,7 @@ export const make: Effect.Effect<SearchIndex["Type"], never, SqlClient.SqlClient
     return {
       enqueue: Effect.fn("SearchIndex.enqueue")(function* (owner, eventPks) {
         if (eventPks.length === 0) return
-        yield* sql`INSERT INTO search_queue (owner, pks) VALUES (${owner}, ${eventPks.join()})`
+        yield* sql`INSERT INTO search_queue (owner, size, pks) VALUES (${owner}, ${eventPks.length}, ${eventPks.join()})`
         yield* Ref.update(arrived, (events) => events + eventPks.length)
       }),
       wake: Effect.asVoid(Queue.offer(woken, undefined)),

@@ -4,12 +4,24 @@ import type * as SqlClient from "@effect/sql/SqlClient"
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
 import { snakeToCamel } from "effect/String"
-import { Pool, types } from "pg"
+import { type ClientBase, Pool, types } from "pg"
+import { digest } from "../domain/digest.ts"
 import { DatabaseUnreadable, rootReason } from "./errors.ts"
+import { PREPARED_MARK } from "./prepared.ts"
 import { reportingFailedCommits } from "./transactions.ts"
 
 // The types of count() and sum(), which the driver would leave as strings.
 const wideNumbers: ReadonlyArray<number> = [types.builtins.INT8, types.builtins.NUMERIC]
+
+/** The driver prepares a statement that has a name, and the stock client has no way to give one. */
+const nameMarkedStatements = (client: ClientBase): void => {
+  client.query = new Proxy(client.query, {
+    apply: (query, _, [text, ...rest]: ReadonlyArray<unknown>) => {
+      const marked = typeof text === "string" && text.startsWith(PREPARED_MARK)
+      return Reflect.apply(query, client, [marked ? { text, name: digest(text) } : text, ...rest])
+    },
+  })
+}
 
 /** The stock client's own pool has no option for pipelining, which `together` needs. */
 const makePool = (url: string): Pool =>
@@ -21,8 +33,10 @@ const makePool = (url: string): Pool =>
     types: {
       getTypeParser: (type, format) => (wideNumbers.includes(type) ? Number : types.getTypeParser(type, format)),
     },
+  })
+    .on("connect", nameMarkedStatements)
     // The pool drops an idle connection that breaks, and would end the process if nobody listened.
-  }).on("error", () => {})
+    .on("error", () => {})
 
 /** `name` stands for the database in errors, since `url` may hold a password. */
 export const openPostgres = (

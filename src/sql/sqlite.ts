@@ -29,6 +29,8 @@ export const openSqlite = (
     const stock = yield* SqliteClient.make({ filename: file })
     yield* stock`PRAGMA synchronous = FULL`
     yield* stock`PRAGMA foreign_keys = ON`
+    // What undoes a single failed statement would otherwise spill into a temporary file.
+    yield* stock`PRAGMA temp_store = MEMORY`
 
     // A deferred transaction that reads and then writes fails at once when another process wrote in between.
     // BEGIN runs in the acquirer because a lock timeout in `beginTransaction` would be followed by a failing ROLLBACK.

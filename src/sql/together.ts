@@ -1,4 +1,6 @@
 import * as SqlClient from "@effect/sql/SqlClient"
+import type { SqlError } from "@effect/sql/SqlError"
+import type { Statement } from "@effect/sql/Statement"
 import * as Effect from "effect/Effect"
 
 type Part = Effect.Effect<unknown, unknown, unknown>
@@ -21,3 +23,16 @@ export function together(...parts: ReadonlyArray<Part>): Part {
   // Interrupting a part cancels whatever the connection is doing by then, which could be the ROLLBACK.
   return Effect.uninterruptible(all)
 }
+
+/** Runs writes to different tables, none of which reads another's. PostgreSQL gets them as one statement. */
+export const writeAll = (
+  sql: SqlClient.SqlClient,
+  writes: ReadonlyArray<Statement<unknown>>,
+): Effect.Effect<void, SqlError> =>
+  sql.onDialectOrElse({
+    pg: () =>
+      Effect.asVoid(
+        sql`WITH ${sql.csv(writes.map((write, at) => sql`${sql.literal(`w${at}`)} AS (${write})`))} SELECT`,
+      ),
+    orElse: () => Effect.all(writes, { discard: true }),
+  })

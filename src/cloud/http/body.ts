@@ -33,16 +33,24 @@ const readWithinLimit = (source: IncomingMessage): Effect.Effect<Buffer, Refusal
 
 // The deepest request nests 4 levels, and the widest has about 3,000 values.
 const SHAPE = { depth: 32, values: 20_000 }
-const STRINGS_AND_STRUCTURE = /"[^"\\]*(?:\\.[^"\\]*)*"?|[[\]{},]/g
+
+/** Where the string that opens at `start` closes: at the first quote with an even number of backslashes before it. */
+const endOfString = (json: string, start: number): number => {
+  for (let quote = json.indexOf('"', start + 1); quote >= 0; quote = json.indexOf('"', quote + 1)) {
+    let backslashes = 0
+    while (json[quote - backslashes - 1] === "\\") backslashes++
+    if (backslashes % 2 === 0) return quote
+  }
+  return json.length
+}
 
 /** Decoding recurses, and spends far more on a value than its two bytes, so size alone does not bound it. */
 const hasModestShape = (json: string): boolean => {
   let [depth, values] = [0, 1]
-  // `test` builds no match, and a token's last character says what it is.
-  const tokens = new RegExp(STRINGS_AND_STRUCTURE)
-  while (tokens.test(json)) {
-    const token = json[tokens.lastIndex - 1]
-    if (token === "[" || token === "{") depth++
+  for (let at = 0; at < json.length; at++) {
+    const token = json[at]
+    if (token === '"') at = endOfString(json, at)
+    else if (token === "[" || token === "{") depth++
     else if (token === "]" || token === "}") depth--
     else if (token === ",") values++
     if (depth > SHAPE.depth || values > SHAPE.values) return false

@@ -5,11 +5,12 @@ import * as Schema from "effect/Schema"
 import { EventKind, type Slot } from "../../domain/event.ts"
 import { ProjectId, type RouteId, TaskId, TurnKey, UserId } from "../../domain/recordIds.ts"
 import type { UploadEvent } from "../../protocol/uploads.ts"
+import { oneOf, prepared } from "../../sql/prepared.ts"
 import { Flag, rowsOf } from "../../sql/rows.ts"
 import { together } from "../../sql/together.ts"
 import type { DeviceRow } from "./devices.ts"
 import { grantsOf, type LiveRoute, liveRoutes, lockTeamsOf } from "./grants.ts"
-import { type Listing, listingsOf } from "./listings.ts"
+import { type Listing, StoredSummary } from "./listings.ts"
 import type { Query } from "./scopes.ts"
 
 const TaskRow = Schema.Struct({
@@ -19,13 +20,19 @@ const TaskRow = Schema.Struct({
   project: Schema.NullOr(ProjectId),
   deleted: Flag,
   unshared: Flag,
+  /** Of the caller's own listing of `head`, if there is one. */
+  listedProject: Schema.NullOr(ProjectId),
+  summary: Schema.NullOr(StoredSummary),
 })
+type TaskRow = typeof TaskRow.Type
+
+export type Listed = Pick<Listing, "task" | "project" | "summary">
 
 export interface Known {
   readonly device: DeviceRow
-  readonly tasks: ReadonlyMap<TaskId, typeof TaskRow.Type>
+  readonly tasks: ReadonlyMap<TaskId, TaskRow>
   /** The owner's own listings of those tasks. */
-  readonly listings: ReadonlyArray<Listing>
+  readonly listings: ReadonlyArray<Listed>
   readonly projectHeads: ReadonlyMap<ProjectId, ProjectId>
   readonly exclusions: ReadonlyMap<string, number>
   readonly routes: ReadonlyArray<LiveRoute>
@@ -77,39 +84,53 @@ const readSlots: (events: ReadonlyArray<UploadEvent>) => Query<Pick<Known, "turn
   },
 )
 
-export const readKnown: (owner: UserId, device: DeviceRow, events: ReadonlyArray<UploadEvent>) => Query<Known> =
-  Effect.fnUntraced(function* (owner, device, events) {
-    const sql = yield* SqlClient.SqlClient
-    const taskIds = distinct(events.map(({ task }) => task))
-    const projectIds = distinct(events.map(({ project }) => project))
-    const found = yield* taskRows(sql`
-      SELECT id, owner, head, project, unshared, CASE WHEN deleted_seq IS NULL THEN 0 ELSE 1 END AS deleted
-      FROM tasks WHERE ${sql.in("id", taskIds)}`)
-    const tasks = new Map(found.map((task) => [task.id, task]))
-    const [projects, exclusions, listings, slots] = yield* together(
-      events.every(({ task }) => tasks.get(task)?.project)
-        ? Effect.succeed([])
-        : projectRows(sql`SELECT id, head FROM projects WHERE owner = ${owner} AND ${sql.in("id", projectIds)}`),
-      device.hasExclusions
-        ? exclusionRows(sql`
+/** Not a join, for which a planner without fresh statistics reads all the listings of the owner. */
+export const readTasks = (owner: UserId, events: ReadonlyArray<UploadEvent>): Query<ReadonlyArray<TaskRow>> =>
+  Effect.flatMap(SqlClient.SqlClient, (sql) =>
+    taskRows(sql`
+      SELECT id, owner, head, project, unshared, CASE WHEN deleted_seq IS NULL THEN 0 ELSE 1 END AS deleted,
+        (SELECT project FROM listings WHERE scope = ${owner} AND task = head) AS listed_project,
+        (SELECT summary FROM listings WHERE scope = ${owner} AND task = head) AS summary
+      FROM tasks WHERE id ${oneOf(sql, distinct(events.map(({ task }) => task)))}`),
+  )
+
+export const readKnown: (
+  owner: UserId,
+  device: DeviceRow,
+  found: ReadonlyArray<TaskRow>,
+  events: ReadonlyArray<UploadEvent>,
+) => Query<Known> = Effect.fnUntraced(function* (owner, device, found, events) {
+  const sql = yield* SqlClient.SqlClient
+  const taskIds = distinct(events.map(({ task }) => task))
+  const projectIds = distinct(events.map(({ project }) => project))
+  const tasks = new Map(found.map((task) => [task.id, task]))
+  const [projects, exclusions, slots] = yield* together(
+    events.every(({ task }) => tasks.get(task)?.project)
+      ? Effect.succeed([])
+      : projectRows(
+          prepared(sql`SELECT id, head FROM projects WHERE owner = ${owner} AND id ${oneOf(sql, projectIds)}`),
+        ),
+    device.hasExclusions
+      ? exclusionRows(sql`
             SELECT subject, epoch FROM exclusions
             WHERE device = ${device.id} AND ${sql.in("subject", [...taskIds, ...projectIds])}`)
-        : Effect.succeed([]),
-      listingsOf(owner, distinct(found.map(({ head }) => head))),
-      readSlots(events.filter(({ task }) => tasks.get(task)?.owner === owner)),
-    )
+      : Effect.succeed([]),
+    readSlots(events.filter(({ task }) => tasks.get(task)?.owner === owner)),
+  )
 
-    const shares = events.some(({ stamp }) => stamp.route !== null)
-    if (shares) yield* lockTeamsOf(owner)
-    const grants = shares ? yield* grantsOf(taskIds) : []
-    return {
-      device,
-      tasks,
-      listings,
-      projectHeads: new Map(projects.map(({ id, head }) => [id, head])),
-      exclusions: new Map(exclusions.map(({ subject, epoch }) => [subject, epoch])),
-      routes: shares ? yield* liveRoutes(owner, device.id) : [],
-      grants: new Map(grants.map(({ task, route, state, epoch }) => [task, { route, live: state === "live", epoch }])),
-      ...slots,
-    }
-  })
+  const shares = events.some(({ stamp }) => stamp.route !== null)
+  if (shares) yield* lockTeamsOf(owner)
+  const grants = shares ? yield* grantsOf(taskIds) : []
+  return {
+    device,
+    tasks,
+    listings: found.flatMap(({ head: task, listedProject: project, summary }) =>
+      project && summary ? { task, project, summary } : [],
+    ),
+    projectHeads: new Map(projects.map(({ id, head }) => [id, head])),
+    exclusions: new Map(exclusions.map(({ subject, epoch }) => [subject, epoch])),
+    routes: shares ? yield* liveRoutes(owner, device.id) : [],
+    grants: new Map(grants.map(({ task, route, state, epoch }) => [task, { route, live: state === "live", epoch }])),
+    ...slots,
+  }
+})

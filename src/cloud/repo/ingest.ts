@@ -9,16 +9,17 @@ import { type DeviceId, type ProjectId, type TaskId, type UserId } from "../../d
 import { type PlacedEvent, positionOf, summarizeAll } from "../../domain/taskSummary.ts"
 import { DeviceInactive, LeaseNotHeld, type NotFound } from "../../protocol/errors.ts"
 import type { Batch, BatchResult, EventResult, UploadEvent } from "../../protocol/uploads.ts"
+import { insertRows, prepared } from "../../sql/prepared.ts"
 import { rowsOf } from "../../sql/rows.ts"
-import { together } from "../../sql/together.ts"
+import { together, writeAll } from "../../sql/together.ts"
 import { SearchIndex } from "../SearchIndex.ts"
 import { ServerSettings } from "../ServerSettings.ts"
 import { chargedBytes, judge } from "./admission.ts"
-import { type Known, readKnown, slotKey, turnKey } from "./batchFacts.ts"
+import { type Known, type Listed, readKnown, readTasks, slotKey, turnKey } from "./batchFacts.ts"
 import { provenDevice } from "./devices.ts"
 import type { LiveRoute } from "./grants.ts"
-import { type Listing, listingsOf, putListings } from "./listings.ts"
-import type { Query, ScopeRow } from "./scopes.ts"
+import { type Listing, listingsOf, listingsUpsert, putListings } from "./listings.ts"
+import { type Query, type ScopeRow, scopeUpdate } from "./scopes.ts"
 
 const SKEW_MILLIS = 5 * 60 * 1000
 
@@ -82,7 +83,7 @@ const addProjects: (owner: UserId, device: DeviceId, firstEvents: ReadonlyArray<
         alias: projectAlias,
       }),
     )
-    yield* sql`INSERT INTO projects ${sql.insert(projects)} ON CONFLICT DO NOTHING`
+    yield* sql`INSERT INTO projects ${insertRows(sql, projects)} ON CONFLICT DO NOTHING`
   })
 
 const addTasks: (owner: UserId, device: DeviceId, firstEvents: ReadonlyArray<UploadEvent>) => Query<void> =
@@ -98,7 +99,7 @@ const addTasks: (owner: UserId, device: DeviceId, firstEvents: ReadonlyArray<Upl
       branch,
     }))
     const mine = yield* sql`
-      INSERT INTO tasks ${sql.insert(tasks)}
+      INSERT INTO tasks ${insertRows(sql, tasks)}
       ON CONFLICT (id) DO UPDATE SET device = excluded.device, project = excluded.project, branch = excluded.branch
       WHERE tasks.owner = excluded.owner RETURNING id`
     // The retry will find the task, and answer with a conflict.
@@ -108,7 +109,7 @@ const addTasks: (owner: UserId, device: DeviceId, firstEvents: ReadonlyArray<Upl
 /** Folds events into a scope's listings. `place` says under which task and project each is shown. */
 const withEvents = (
   author: UserId,
-  before: ReadonlyArray<Listing>,
+  before: ReadonlyArray<Listed>,
   events: ReadonlyArray<Accepted>,
   place: (event: UploadEvent) => { readonly task: TaskId; readonly project: ProjectId },
   activeAt: number,
@@ -129,15 +130,29 @@ const withEvents = (
   })
 }
 
-/** Gives the account's counter. */
-const showOwner = (owner: UserId, accepted: ReadonlyArray<Accepted>, known: Known, now: number): Query<number> => {
+/** Shows the events to their owner, and counts the write on the account and the device. Gives the account's counter. */
+const showOwner: (
+  owner: UserId,
+  scope: ScopeRow,
+  accepted: ReadonlyArray<Accepted>,
+  known: Known,
+  now: number,
+) => Query<number> = Effect.fnUntraced(function* (owner, scope, accepted, known, now) {
+  const sql = yield* SqlClient.SqlClient
   const place = ({ task, project }: UploadEvent): { task: TaskId; project: ProjectId } => ({
     task: known.tasks.get(task)?.head ?? task,
     project: known.projectHeads.get(project) ?? project,
   })
   const added = accepted.reduce((sum, { bytes }) => sum + bytes, 0)
-  return putListings(owner, withEvents(owner, known.listings, accepted, place, now), added)
-}
+  const listings = withEvents(owner, known.listings, accepted, place, now)
+  const last = scope.seq + listings.length
+  yield* writeAll(sql, [
+    scopeUpdate(sql, owner, listings.length, added),
+    listingsUpsert(sql, owner, listings, last),
+    sql`UPDATE devices SET writes = writes + 1, last_seen_at = ${now} WHERE id = ${known.device.id}`,
+  ])
+  return last
+})
 
 const showTeams: (author: UserId, shared: ReadonlyArray<Accepted>, known: Known, now: number) => Query<void> =
   Effect.fnUntraced(function* (author, shared, known, now) {
@@ -193,7 +208,7 @@ const addEvents: (
       bytes,
       text: event.text,
     }))
-    const stored = yield* pkRows(sql`INSERT INTO events ${sql.insert(rows)} RETURNING pk`)
+    const stored = yield* pkRows(sql`INSERT INTO events ${insertRows(sql, rows)} RETURNING pk`.withoutTransform)
     yield* (yield* SearchIndex).enqueue(
       owner,
       stored.map(({ pk }) => pk),
@@ -211,17 +226,19 @@ export const ingest: (
   NotFound | DeviceInactive | LeaseNotHeld | SqlError,
   SqlClient.SqlClient | SearchIndex | ServerSettings
 > = Effect.fnUntraced(function* (owner, scope, deviceId, batch) {
-  const sql = yield* SqlClient.SqlClient
   const now = yield* Clock.currentTimeMillis
-  const device = yield* provenDevice(owner, deviceId, batch.proof)
+  const wellFormed = batch.events.filter((event) => event !== null)
+  const [device, tasks] = yield* together(
+    prepared(provenDevice(owner, deviceId, batch.proof)),
+    readTasks(owner, wellFormed),
+  )
   if (device.state === "revoked") return yield* new DeviceInactive({ reason: "revoked" })
   if (!device.active) return yield* new DeviceInactive({ reason: "switched" })
   if (device.leaseHolder !== batch.proof.holder || device.leaseUntil <= now) {
     return yield* new LeaseNotHeld({ retryAfterMs: Math.max(0, device.leaseUntil - now) })
   }
 
-  const wellFormed = batch.events.filter((event) => event !== null)
-  const known = yield* readKnown(owner, device, wellFormed)
+  const known = yield* readKnown(owner, device, tasks, wellFormed)
   const { results, accepted } = admit(owner, batch.events, known, (yield* ServerSettings).quotaBytes - scope.usedBytes)
   if (accepted.length === 0) return { results, position: { device: device.writes, account: scope.seq } }
 
@@ -229,14 +246,12 @@ export const ingest: (
   const firstEvents = [...new Map(unplaced.toReversed().map((event) => [event.task, event])).values()]
   const skewed = Math.abs(batch.sentAt - now) > SKEW_MILLIS
   const newProjects = firstEvents.filter(({ project }) => !known.projectHeads.has(project))
-  const [, , account] = yield* together(
-    addTasks(owner, deviceId, firstEvents),
+  const [, account] = yield* together(
     addEvents(owner, accepted, known, now, skewed),
-    // Summed up while the database is busy with the events.
-    Effect.suspend(() => showOwner(owner, accepted, known, now)),
-    addProjects(owner, deviceId, newProjects),
-    sql`UPDATE devices SET writes = writes + 1, last_seen_at = ${now} WHERE id = ${deviceId}`,
-  )
+    // These run here while the database is busy with the events.
+    Effect.zipLeft(showOwner(owner, scope, accepted, known, now), addProjects(owner, deviceId, newProjects)),
+    addTasks(owner, deviceId, firstEvents),
+  ).pipe(prepared)
   yield* showTeams(owner, accepted, known, now)
   return { results, position: { device: device.writes + 1, account } }
 })

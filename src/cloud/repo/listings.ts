@@ -1,10 +1,11 @@
 /** A listing is a task as one scope sees it. Every change to one takes a number in that scope's feed. */
 import * as SqlClient from "@effect/sql/SqlClient"
-import type { Fragment } from "@effect/sql/Statement"
+import type { Fragment, Statement } from "@effect/sql/Statement"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { ProjectId, TaskId, UserId } from "../../domain/recordIds.ts"
 import { TaskSummary } from "../../domain/taskSummary.ts"
+import { insertRows, oneOf } from "../../sql/prepared.ts"
 import { rowsOf } from "../../sql/rows.ts"
 import { advance, type Query } from "./scopes.ts"
 
@@ -27,25 +28,33 @@ export const listingsOf = (scope: string, tasks: ReadonlyArray<TaskId>): Query<R
       ? Effect.succeed([])
       : listingRows(sql`
           SELECT task, author, project, summary, active_at FROM listings
-          WHERE scope = ${scope} AND task IN ${sql.in(tasks)} AND summary IS NOT NULL`),
+          WHERE scope = ${scope} AND task ${oneOf(sql, tasks)} AND summary IS NOT NULL`),
   )
 
-/** Stores listings as the scope's latest activity, the last one on top. Gives the scope's counter. */
-export const putListings: (scope: string, listings: ReadonlyArray<Listing>, addedBytes?: number) => Query<number> =
-  Effect.fnUntraced(function* (scope, listings, addedBytes = 0) {
-    const sql = yield* SqlClient.SqlClient
-    const last = yield* advance(scope, listings.length, addedBytes)
-    const rows = listings.map(({ task, author, project, summary, activeAt }, index) => {
-      const seq = last - listings.length + index + 1
-      const stored = JSON.stringify(summary)
-      return { scope, task, author, project, summary: stored, active_at: activeAt, activity_seq: seq, change_seq: seq }
-    })
-    yield* sql`
-      INSERT INTO listings ${sql.insert(rows)}
+/** Stores listings as the scope's latest activity, the last one on top, under the numbers that end at `last`. */
+export const listingsUpsert = (
+  sql: SqlClient.SqlClient,
+  scope: string,
+  listings: ReadonlyArray<Listing>,
+  last: number,
+): Statement<unknown> => {
+  const rows = listings.map(({ task, author, project, summary, activeAt }, index) => {
+    const seq = last - listings.length + index + 1
+    const stored = JSON.stringify(summary)
+    return { scope, task, author, project, summary: stored, active_at: activeAt, activity_seq: seq, change_seq: seq }
+  })
+  return sql`
+      INSERT INTO listings ${insertRows(sql, rows)}
       ON CONFLICT (scope, task) DO UPDATE SET project = excluded.project, summary = excluded.summary,
         active_at = excluded.active_at, activity_seq = excluded.activity_seq, change_seq = excluded.change_seq`
-    return last
-  })
+}
+
+/** Takes numbers from the scope's counter, and stores the listings under them. */
+export const putListings: (scope: string, listings: ReadonlyArray<Listing>) => Query<void> = Effect.fnUntraced(
+  function* (scope, listings) {
+    yield* listingsUpsert(yield* SqlClient.SqlClient, scope, listings, yield* advance(scope, listings.length))
+  },
+)
 
 const countRows = rowsOf(Schema.Struct({ task: TaskId }))
 

@@ -9,8 +9,10 @@
  */
 import * as SqlClient from "@effect/sql/SqlClient"
 import type { SqlError } from "@effect/sql/SqlError"
+import type { Statement } from "@effect/sql/Statement"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
+import { oneOf, prepared } from "../../sql/prepared.ts"
 import { rowsOf } from "../../sql/rows.ts"
 
 export type Query<A, E = never> = Effect.Effect<A, E | SqlError, SqlClient.SqlClient>
@@ -27,7 +29,9 @@ export const lockScopes = (ids: Iterable<string>): Query<ReadonlyArray<ScopeRow>
     const lock = sql.onDialectOrElse({ pg: () => sql`FOR UPDATE`, orElse: () => sql`` })
     return wanted.length === 0
       ? Effect.succeed([])
-      : scopeRows(sql`SELECT id, seq, used_bytes FROM scopes WHERE id IN ${sql.in(wanted)} ORDER BY id ${lock}`)
+      : scopeRows(
+          prepared(sql`SELECT id, seq, used_bytes FROM scopes WHERE id ${oneOf(sql, wanted)} ORDER BY id ${lock}`),
+        )
   })
 
 /** Runs `work` in a transaction that holds the scope's lock. */
@@ -39,10 +43,17 @@ export const inScope = <A, E, R>(
     sql.withTransaction(Effect.flatMap(lockScopes([id]), ([scope = { id, seq: 0, usedBytes: 0 }]) => work(scope))),
   )
 
+export const scopeUpdate = (
+  sql: SqlClient.SqlClient,
+  id: string,
+  count: number,
+  addedBytes: number,
+): Statement<unknown> => sql`
+  UPDATE scopes SET seq = seq + ${count}, used_bytes = used_bytes + ${addedBytes} WHERE id = ${id}
+  RETURNING id, seq, used_bytes`
+
 /** Takes `count` numbers from a locked scope's counter, and gives the last. */
 export const advance = (id: string, count: number, addedBytes = 0): Query<number> =>
-  Effect.flatMap(SqlClient.SqlClient, (sql) =>
-    scopeRows(sql`
-      UPDATE scopes SET seq = seq + ${count}, used_bytes = used_bytes + ${addedBytes} WHERE id = ${id}
-      RETURNING id, seq, used_bytes`),
-  ).pipe(Effect.map(([scope]) => scope?.seq ?? 0))
+  Effect.flatMap(SqlClient.SqlClient, (sql) => scopeRows(scopeUpdate(sql, id, count, addedBytes))).pipe(
+    Effect.map(([scope]) => scope?.seq ?? 0),
+  )

@@ -8,9 +8,10 @@ import { textTokens } from "../../domain/search.ts"
 import { firstRowOf, rowsOf } from "../../sql/rows.ts"
 import { PkList, type TokenStore } from "./tokenStore.ts"
 
-const BATCHES_PER_ROUND = 4
+/** A round takes batches until it has this many events, however small the batches are. */
+const EVENTS_PER_ROUND = 400
 /** How far along the queue a round looks for more batches of the same owner. */
-const REACH = 64
+const REACH = 1000
 
 const oldestRow = firstRowOf(Schema.Struct({ id: Schema.Number, owner: UserId }))
 const batchRows = rowsOf(Schema.Struct({ pks: PkList }))
@@ -23,9 +24,11 @@ export const indexRound = (sql: SqlClient, store: TokenStore): Effect.Effect<boo
     if (oldest === undefined) return false
     const { id, owner } = oldest
     const batches = yield* batchRows(sql`
-      WITH taken AS MATERIALIZED (
-        SELECT id FROM search_queue WHERE id BETWEEN ${id} AND ${id + REACH} AND owner = ${owner}
-        ORDER BY id LIMIT ${BATCHES_PER_ROUND} ${store.claiming})
+      WITH near AS (
+        SELECT id, sum(size) OVER (ORDER BY id) - size AS ahead FROM search_queue
+        WHERE id BETWEEN ${id} AND ${id + REACH} AND owner = ${owner}
+      ), taken AS MATERIALIZED (
+        SELECT id FROM search_queue WHERE id IN (SELECT id FROM near WHERE ahead < ${EVENTS_PER_ROUND}) ${store.claiming})
       DELETE FROM search_queue WHERE id IN (SELECT id FROM taken) RETURNING pks`)
     yield* store.holdOffRemovals(owner)
     // An event may be deleted by now, and SQLite may have given its pk to someone else's.

@@ -49,6 +49,9 @@ const pkRow = firstRowOf(Schema.Struct({ pk: Schema.NullOr(Schema.Number) }))
 
 const authorToken = (author: UserId): number => tokenOf(`author ${author}`)
 
+/** As `join()`, which is far slower with so many different numbers. */
+const listed = (tokens: Numbers): string => JSON.stringify(tokens).slice(1, -1)
+
 const sqlite = (sql: SqlClient): TokenStore => ({
   // SQLite has one writer at a time already.
   claiming: sql``,
@@ -57,7 +60,7 @@ const sqlite = (sql: SqlClient): TokenStore => ({
   put: (owner, events) =>
     Effect.asVoid(sql`
       INSERT OR REPLACE INTO search_tokens (rowid, tokens) SELECT value ->> 0, value ->> 1
-      FROM json_each(${JSON.stringify(events.map(({ pk, tokens }) => [pk, `${authorToken(owner)} ${tokens.join(" ")}`]))})`),
+      FROM json_each(${JSON.stringify(events.map(({ pk, tokens }) => [pk, listed([authorToken(owner), ...tokens])]))})`),
   remove: (task) =>
     Effect.asVoid(sql`DELETE FROM search_tokens WHERE rowid IN (SELECT pk FROM events WHERE task = ${task})`),
   newest: ({ tokens, authors }, before, limit) =>
@@ -91,7 +94,7 @@ const postgres = (sql: SqlClient): TokenStore => {
     put: (owner, events) => {
       const rows = events.map(({ pk, tokens }) => ({
         pk,
-        tokens: `{${[authorToken(owner), blockToken(blockOf(pk)), ...tokens].join()}}`,
+        tokens: `{${listed([authorToken(owner), blockToken(blockOf(pk)), ...tokens])}}`,
       }))
       return Effect.asVoid(sql`INSERT INTO search_tokens ${sql.insert(rows)} ON CONFLICT DO NOTHING`)
     },

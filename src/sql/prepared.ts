@@ -1,0 +1,54 @@
+/** For the statements of a hot path, which PostgreSQL would take longer to parse and plan than to run. */
+import type { SqlClient } from "@effect/sql/SqlClient"
+import * as Statement from "@effect/sql/Statement"
+import * as Effect from "effect/Effect"
+
+export const PREPARED_MARK = "/* prepared */"
+
+/**
+ * Each connection keeps these statements for good, so their text must not vary with the data: use `oneOf` and
+ * `insertRows`. Their plans last too, so leave out reads of tables that grow fast. SQLite's client needs no telling.
+ */
+export const prepared: <A, E, R>(statements: Effect.Effect<A, E, R>) => Effect.Effect<A, E, R> =
+  Statement.withTransformer((statement, sql) => Effect.succeed(sql`${sql.literal(PREPARED_MARK)} ${statement}`))
+
+const TEXT_TYPE = 25
+
+/** PostgreSQL's binary form of a `text[]`, which spares both ends the escaping of every character. */
+const textArray = (texts: ReadonlyArray<string | null>): Buffer => {
+  const header = [1, Number(texts.includes(null)), TEXT_TYPE, texts.length, 1]
+  const buffer = Buffer.allocUnsafe(texts.reduce((room, text) => room + 4 + 3 * (text?.length ?? 0), 4 * header.length))
+  let end = header.reduce((at, field) => buffer.writeInt32BE(field, at), 0)
+  for (const text of texts) {
+    const size = text === null ? 0 : buffer.write(text, end + 4)
+    end = buffer.writeInt32BE(text === null ? -1 : size, end) + size
+  }
+  return buffer.subarray(0, end)
+}
+
+/** Follows a column, as `IN (…)` does. */
+export const oneOf = (sql: SqlClient, texts: ReadonlyArray<string>): Statement.Fragment =>
+  sql.onDialectOrElse({ pg: () => sql`= ANY (${textArray(texts)}::text[])`, orElse: () => sql`IN ${sql.in(texts)}` })
+
+type Cell = string | number | null
+
+const column = (sql: SqlClient, cells: ReadonlyArray<Cell>): Statement.Fragment =>
+  cells.every((cell) => typeof cell === "number")
+    ? sql`${`{${cells.join()}}`}::bigint[]`
+    : sql`${textArray(cells.map((cell) => (cell === null ? null : String(cell))))}::text[]`
+
+/** As `sql.insert`, for one row or more. A column holds either integers, or texts and nulls. */
+export const insertRows = (sql: SqlClient, rows: ReadonlyArray<Record<string, Cell>>): Statement.Fragment =>
+  sql.onDialectOrElse({
+    pg: () => {
+      const names = Object.keys(rows[0] ?? {})
+      const columns = names.map((name) =>
+        column(
+          sql,
+          rows.map((row) => row[name] ?? null),
+        ),
+      )
+      return sql`(${sql.literal(names.join())}) SELECT * FROM unnest(${sql.csv(columns)})`
+    },
+    orElse: () => sql`${sql.insert(rows)}`,
+  })
