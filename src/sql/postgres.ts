@@ -4,8 +4,8 @@ import type * as SqlClient from "@effect/sql/SqlClient"
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
 import { snakeToCamel } from "effect/String"
+import { hash } from "node:crypto"
 import { type ClientBase, Pool, types } from "pg"
-import { digest } from "../domain/digest.ts"
 import { DatabaseUnreadable, rootReason } from "./errors.ts"
 import { PREPARED_MARK } from "./prepared.ts"
 import { reportingFailedCommits } from "./transactions.ts"
@@ -18,7 +18,7 @@ const nameMarkedStatements = (client: ClientBase): void => {
   client.query = new Proxy(client.query, {
     apply: (query, _, [text, ...rest]: ReadonlyArray<unknown>) => {
       const marked = typeof text === "string" && text.startsWith(PREPARED_MARK)
-      return Reflect.apply(query, client, [marked ? { text, name: digest(text) } : text, ...rest])
+      return Reflect.apply(query, client, [marked ? { text, name: hash("sha256", text, "base64") } : text, ...rest])
     },
   })
 }
