@@ -14,3 +14,9 @@ export const clip = (text: string, limit: number): string => {
 
 /** One short line that stands for a longer text in a list. */
 export const oneLine = (text: string, limit: number): string => clip(text.replace(/[\s\p{Cc}]+/gu, " ").trim(), limit)
+
+/** Spells out the characters that could make a command look like another. */
+export const unmistakable = (text: string): string =>
+  text.replace(/(?![\n\t])[\p{Cc}\p{Cf}]/gu, (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`)
+
+export const unmistakablePath = (path: string): string => unmistakable(path).replaceAll("\n", "\\n")

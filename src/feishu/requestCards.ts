@@ -1,26 +1,23 @@
 /** What the card for an approval or a question says, while it waits and afterwards. */
 import type { Approval, Ask, Question } from "../codex/approvals.ts"
 import type { Handle } from "../domain/ids.ts"
-import { oneLine } from "../domain/text.ts"
+import { oneLine, unmistakable, unmistakablePath } from "../domain/text.ts"
 import type { Outcome } from "../threads/Audience.ts"
 import { actions } from "./buttons.ts"
 import type { Button, Card, Entry } from "./card.ts"
 import type { Catalogue } from "./catalogue.ts"
 
-/** Spells out the characters that could make a command look like another. */
-const unmistakable = (text: string): string =>
-  text.replace(/(?![\n\t])[\p{Cc}\p{Cf}]/gu, (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`)
-
-const pathText = (path: string): string => unmistakable(path).replaceAll("\n", "\\n")
-
 const approvalBody = (words: Catalogue, approval: Approval): ReadonlyArray<Entry> => [
   ...(approval.kind === "command"
-    ? [{ text: words.asksToRun(pathText(approval.folder)) }, { code: unmistakable(approval.command), language: "bash" }]
+    ? [
+        { text: words.asksToRun(unmistakablePath(approval.folder)) },
+        { code: unmistakable(approval.command), language: "bash" },
+      ]
     : [
         { text: words.asksToChange },
         ...approval.changes.flatMap(({ kind, path, diff }) => [
           {
-            text: `${words.changeKinds[kind.type]} ${pathText(kind.move_path ? `${path} → ${kind.move_path}` : path)}`,
+            text: `${words.changeKinds[kind.type]} ${unmistakablePath(kind.move_path ? `${path} → ${kind.move_path}` : path)}`,
           },
           ...(diff === "" ? [] : [{ code: unmistakable(diff) }]),
         ]),

@@ -1,22 +1,31 @@
-import { Bot, KeyRound } from "lucide-react"
-import type { ReactNode } from "react"
+import { Bot, Compass, KeyRound } from "lucide-react"
+import { lazy, type ReactNode } from "react"
+import { Route, Switch } from "wouter"
 import { Refused, TokenRequired } from "../../protocol/desk/errors.ts"
 import { Copyable } from "../kit/CopyButton.tsx"
 import { mount } from "../kit/mount.tsx"
-import { NavLink, Shell } from "../kit/Shell.tsx"
+import { Screens } from "../kit/Screens.tsx"
+import { NavLink, Page, Shell } from "../kit/Shell.tsx"
 import { Empty } from "../kit/States.tsx"
 import { useEvents } from "../kit/useEvents.ts"
 import { wordsHook } from "../kit/words.ts"
 import { queries, STORED, token, useAssistants } from "./api.ts"
+import { Home } from "./Home.tsx"
+
+// Each screen is fetched when it is first shown.
+const AssistantPage = lazy(() => import("./AssistantPage.tsx"))
+const ThreadPage = lazy(() => import("./ThreadPage.tsx"))
 
 const useWords = wordsHook({
   en: {
     assistants: "Assistants",
+    nowhere: "There is no such page",
     locked: "This page needs a new link",
     unlock: "A link lasts as long as the host runs. To open the desk again, run:",
   },
   zh: {
     assistants: "助手",
+    nowhere: "没有这个页面",
     locked: "此页面需要新的链接",
     unlock: "链接只在主机运行期间有效。要重新打开工作台，请运行：",
   },
@@ -49,7 +58,18 @@ const Desk = (): ReactNode => {
   )
   return (
     <Shell navigation={navigation} offline={offline}>
-      {null}
+      <Screens>
+        <Switch>
+          <Route path="/" component={Home} />
+          <Route path="/assistants/:name">{({ name }) => <AssistantPage key={name} name={name} />}</Route>
+          <Route path="/threads/:handle">{({ handle }) => <ThreadPage key={handle} handle={handle} />}</Route>
+          <Route>
+            <Page title="Ally">
+              <Empty icon={Compass} title={words.nowhere} />
+            </Page>
+          </Route>
+        </Switch>
+      </Screens>
     </Shell>
   )
 }

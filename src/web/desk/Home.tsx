@@ -1,0 +1,31 @@
+import { Bot } from "lucide-react"
+import type { ReactNode } from "react"
+import { Redirect } from "wouter"
+import { Copyable } from "../kit/CopyButton.tsx"
+import { Page } from "../kit/Shell.tsx"
+import { Empty, Loaded } from "../kit/States.tsx"
+import { wordsHook } from "../kit/words.ts"
+import { useAssistants } from "./api.ts"
+
+const useWords = wordsHook({
+  en: { welcome: "Welcome", none: "No assistant yet", how: "To make one, run this in your project's folder:" },
+  zh: { welcome: "欢迎", none: "还没有助手", how: "在项目目录里运行以下命令即可创建：" },
+})
+
+const Welcome = (): ReactNode => {
+  const words = useWords()
+  return (
+    <Page title={words.welcome}>
+      <Empty icon={Bot} title={words.none}>
+        <p>{words.how}</p>
+        <Copyable text="ally new" />
+      </Empty>
+    </Page>
+  )
+}
+
+export const Home = (): ReactNode => (
+  <Loaded query={useAssistants()}>
+    {([first]) => (first ? <Redirect replace href={`/assistants/${first.name}`} /> : <Welcome />)}
+  </Loaded>
+)
