@@ -1,0 +1,66 @@
+import type { ReactNode } from "react"
+import { Link } from "wouter"
+import type { Snippet, Task } from "../../protocol/reads.ts"
+import { Ago } from "../kit/Ago.tsx"
+import { wordsHook } from "../kit/words.ts"
+import { AudienceMark, StateMark } from "./marks.tsx"
+import { type Paging, VirtualRows } from "./VirtualRows.tsx"
+
+const useWords = wordsHook({
+  en: { tasks: "Tasks", untitled: "(no text)" },
+  zh: { tasks: "任务", untitled: "（无文字）" },
+})
+
+export const useTitleOf = (): ((task: Pick<Task, "title">) => string) => {
+  const { untitled } = useWords()
+  return ({ title }) => title || untitled
+}
+
+const Highlighted = ({ text, matches }: Snippet): ReactNode => (
+  <p className="muted snippet">
+    {matches.flatMap(([start, end], index) => [
+      text.slice(matches[index - 1]?.[1] ?? 0, start),
+      <mark key={start}>{text.slice(start, end)}</mark>,
+    ])}
+    {text.slice(matches.at(-1)?.[1] ?? 0)}
+  </p>
+)
+
+interface TaskListProps<Listed> extends Paging {
+  readonly tasks: ReadonlyArray<Listed>
+  readonly href: (task: Listed) => string
+  /** A team's list names each task's author. One's own names the team that sees it. */
+  readonly ofTeam?: boolean
+  /** More for a row's line of facts. */
+  readonly facts?: (task: Listed) => ReactNode
+}
+
+export const TaskList = <Listed extends Task>(props: TaskListProps<Listed>): ReactNode => {
+  const { tasks, href, ofTeam, facts, loadMore } = props
+  const [words, titleOf] = [useWords(), useTitleOf()]
+  return (
+    <VirtualRows label={words.tasks} rows={tasks} keyOf={({ id }) => id} usualHeight={92} loadMore={loadMore}>
+      {(task) => (
+        <Link className="item task" href={href(task)}>
+          <div className="headline">
+            <strong className="grow ellipsis">{titleOf(task)}</strong>
+            <Ago time={task.lastActiveAt} />
+          </div>
+          {task.snippet ? (
+            <Highlighted {...task.snippet} />
+          ) : (
+            task.preview !== task.title && <p className="muted ellipsis">{task.preview}</p>
+          )}
+          <div className="facts">
+            {ofTeam && <span>{task.owner}</span>}
+            <span>{task.project}</span>
+            {task.branch && <code>{task.branch}</code>}
+            {!ofTeam && task.sharedWith && <AudienceMark sharedWith={task.sharedWith} />}
+            <StateMark state={task.state} />
+            {facts?.(task)}
+          </div>
+        </Link>
+      )}
+    </VirtualRows>
+  )
+}

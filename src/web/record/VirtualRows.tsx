@@ -1,0 +1,73 @@
+import { useVirtualizer } from "@tanstack/react-virtual"
+import { type ReactNode, useEffect, useEffectEvent, useRef } from "react"
+import { Loading } from "../kit/States.tsx"
+import "./record.css"
+
+export interface Paging {
+  /** Asks for the next page. Absent on the last one. It may be called again before the page has come. */
+  readonly loadMore?: (() => unknown) | undefined
+}
+
+interface VirtualRowsProps<Row> extends Paging {
+  readonly label: string
+  readonly rows: ReadonlyArray<Row>
+  readonly keyOf: (row: Row) => string
+  readonly usualHeight: number
+  /** Keeps the end in sight as rows arrive, for a reader who is there. */
+  readonly followsEnd?: boolean
+  readonly children: (row: Row) => ReactNode
+}
+
+const ROWS_AHEAD = 30
+const NEAR_END_PIXELS = 40
+
+/** The part of a page that scrolls. Only the rows near the screen are in the document. */
+export const VirtualRows = <Row,>(props: VirtualRowsProps<Row>): ReactNode => {
+  const { label, rows, keyOf, usualHeight, followsEnd, loadMore, children } = props
+  const scroller = useRef<HTMLDivElement>(null)
+  const atLiveEnd = useRef(false)
+  // oxlint-disable-next-line react/incompatible-library -- the build has no React Compiler
+  const list = useVirtualizer({
+    count: rows.length,
+    getScrollElement: () => scroller.current,
+    estimateSize: () => usualHeight,
+    overscan: 5,
+    useFlushSync: false,
+  })
+  const [shown, height] = [list.getVirtualItems(), list.getTotalSize()]
+
+  const wantsMore = loadMore !== undefined && (shown.at(-1)?.index ?? 0) >= rows.length - ROWS_AHEAD
+  const askForMore = useEffectEvent(() => void loadMore?.())
+  useEffect(() => (wantsMore ? askForMore() : undefined), [wantsMore, rows])
+
+  useEffect(() => {
+    if (followsEnd && atLiveEnd.current) scroller.current?.scrollTo({ top: scroller.current.scrollHeight })
+  }, [followsEnd, height])
+
+  return (
+    <div
+      ref={scroller}
+      className="scroll rows"
+      role="region"
+      aria-label={label}
+      tabIndex={0}
+      onScroll={({ currentTarget: { scrollHeight, scrollTop, clientHeight } }) => {
+        atLiveEnd.current = !loadMore && scrollHeight - scrollTop - clientHeight < NEAR_END_PIXELS
+      }}
+    >
+      <div role="list" style={{ height, paddingTop: shown[0]?.start }}>
+        {shown.map(({ index }) => {
+          const row = rows[index]
+          return (
+            row !== undefined && (
+              <div key={keyOf(row)} role="listitem" data-index={index} ref={list.measureElement}>
+                {children(row)}
+              </div>
+            )
+          )
+        })}
+      </div>
+      {loadMore && <Loading />}
+    </div>
+  )
+}
