@@ -34,13 +34,15 @@ it("retries under one uuid, so a lost response shows no second copy", async () =
   expect(chat.replies).toHaveLength(2)
 })
 
-it("renews a rejected token once", async () => {
-  const { feishu, chat } = await connected()
+it("renews a rejected token once, and counts each call", async () => {
+  const { feishu, chat, status } = await connected()
+  const uncounted = feishu.calls.length - (await status()).callsThisMonth
   await chat.ask("/help")
   feishu.revokeTokens()
   const before = feishu.calls.length
   await chat.ask("/help")
   expect(feishu.calls.slice(before).map(({ endpoint }) => endpoint)).toEqual(["send", "token", "send"])
+  await eventually(async () => expect((await status()).callsThisMonth).toBe(feishu.calls.length - uncounted))
 })
 
 it("keeps a stuck chat's replies in order across a crash, while other chats go on", async () => {
