@@ -1,5 +1,6 @@
 import * as SqlClient from "@effect/sql/SqlClient"
 import type { SqlError } from "@effect/sql/SqlError"
+import type { Statement } from "@effect/sql/Statement"
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
@@ -18,8 +19,8 @@ import { tokenStore } from "./search/tokenStore.ts"
 export class SearchIndex extends Context.Tag("ally/SearchIndex")<
   SearchIndex,
   {
-    /** Notes events to be indexed. Call it in the transaction that stores them. */
-    readonly enqueue: (owner: UserId, eventPks: ReadonlyArray<number>) => Effect.Effect<void, SqlError>
+    /** In a transaction, runs a statement that returns the `pk`s of one event or more, and queues them for indexing. */
+    readonly enqueue: (owner: UserId, storing: Statement<object>) => Effect.Effect<void, SqlError>
     /** Tells the indexer that such a transaction has committed. */
     readonly wake: Effect.Effect<void>
     /** Removes a task's tokens. Call it in the transaction that deletes its events, before they go. */
@@ -61,10 +62,9 @@ export const make: Effect.Effect<SearchIndex["Type"], never, SqlClient.SqlClient
     )
 
     return {
-      enqueue: Effect.fn("SearchIndex.enqueue")(function* (owner, eventPks) {
-        if (eventPks.length === 0) return
-        yield* sql`INSERT INTO search_queue (owner, size, pks) VALUES (${owner}, ${eventPks.length}, ${eventPks.join()})`
-        yield* Ref.update(arrived, (events) => events + eventPks.length)
+      enqueue: Effect.fn("SearchIndex.enqueue")(function* (owner, storing) {
+        const size = yield* store.enqueue(owner, storing)
+        yield* Ref.update(arrived, (events) => events + size)
       }),
       wake: Effect.asVoid(Queue.offer(woken, undefined)),
       forget: Effect.fn("SearchIndex.forget")(store.remove),

@@ -37,18 +37,27 @@ const column = (sql: SqlClient, cells: ReadonlyArray<Cell>): Statement.Fragment 
     ? sql`${`{${cells.join()}}`}::bigint[]`
     : sql`${textArray(cells.map((cell) => (cell === null ? null : String(cell))))}::text[]`
 
-/** As `sql.insert`, for one row or more. A column holds either integers, or texts and nulls. */
-export const insertRows = (sql: SqlClient, rows: ReadonlyArray<Record<string, Cell>>): Statement.Fragment =>
-  sql.onDialectOrElse({
-    pg: () => {
-      const names = Object.keys(rows[0] ?? {})
-      const columns = names.map((name) =>
-        column(
-          sql,
-          rows.map((row) => row[name] ?? null),
+type Rows = ReadonlyArray<Record<string, Cell>>
+
+const namesOf = (rows: Rows): ReadonlyArray<string> => Object.keys(rows[0] ?? {})
+
+/** A query that gives these rows, one or more. A column holds either integers, or texts and nulls. */
+export const selectRows = (sql: SqlClient, rows: Rows): Statement.Fragment => {
+  const names = namesOf(rows)
+  return sql.onDialectOrElse({
+    pg: () =>
+      sql`SELECT * FROM unnest(${sql.csv(
+        names.map((name) =>
+          column(
+            sql,
+            rows.map((row) => row[name] ?? null),
+          ),
         ),
-      )
-      return sql`(${sql.literal(names.join())}) SELECT * FROM unnest(${sql.csv(columns)})`
-    },
-    orElse: () => sql`${sql.insert(rows)}`,
+      )})`,
+    orElse: () => sql`VALUES ${sql.csv(rows.map((row) => sql`${sql.in(names.map((name) => row[name]))}`))}`,
   })
+}
+
+/** As `sql.insert`. */
+export const insertRows = (sql: SqlClient, rows: Rows): Statement.Fragment =>
+  sql`(${sql.literal(namesOf(rows).join())}) ${selectRows(sql, rows)}`

@@ -1,6 +1,7 @@
 import * as SqlClient from "@effect/sql/SqlClient"
 import type { SqlError } from "@effect/sql/SqlError"
 import type { Statement } from "@effect/sql/Statement"
+import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 
 type Part = Effect.Effect<unknown, unknown, unknown>
@@ -24,15 +25,18 @@ export function together(...parts: ReadonlyArray<Part>): Part {
   return Effect.uninterruptible(all)
 }
 
-/** Runs writes to different tables, none of which reads another's. PostgreSQL gets them as one statement. */
+/**
+ * Runs writes to different tables, none of which reads another's, and gives what the last returns. PostgreSQL gets
+ * them as one statement.
+ */
 export const writeAll = (
   sql: SqlClient.SqlClient,
-  writes: ReadonlyArray<Statement<unknown>>,
-): Effect.Effect<void, SqlError> =>
-  sql.onDialectOrElse({
-    pg: () =>
-      Effect.asVoid(
-        sql`WITH ${sql.csv(writes.map((write, at) => sql`${sql.literal(`w${at}`)} AS (${write})`))} SELECT`,
-      ),
-    orElse: () => Effect.all(writes, { discard: true }),
+  writes: Arr.NonEmptyReadonlyArray<Statement<unknown>>,
+): Effect.Effect<ReadonlyArray<unknown>, SqlError> => {
+  const [others, last] = Arr.unappend(writes)
+  if (others.length === 0) return last
+  return sql.onDialectOrElse({
+    pg: () => sql`WITH ${sql.csv(others.map((write, at) => sql`${sql.literal(`w${at}`)} AS (${write})`))} ${last}`,
+    orElse: () => Effect.zipRight(Effect.all(others, { discard: true }), last),
   })
+}

@@ -7,6 +7,8 @@ import type { YieldWrap } from "effect/Utils"
 import { describe, expect, test } from "vitest"
 import { textSource } from "../../scripts/bench/text.ts"
 import { Visibility } from "../../src/cloud/repo/Visibility.ts"
+import { indexRound } from "../../src/cloud/search/indexer.ts"
+import { tokenStore } from "../../src/cloud/search/tokenStore.ts"
 import * as Search from "../../src/cloud/SearchIndex.ts"
 import { TaskId, TeamId, UserId } from "../../src/domain/recordIds.ts"
 import { parseSearch, snippetOf } from "../../src/domain/search.ts"
@@ -28,10 +30,7 @@ const replica = Effect.fnUntraced(function* (url: string) {
       yield* listing(owner, task, owner)
       yield* sql`INSERT INTO events VALUES (${pk}, ${task}, 'turn', 'prompt', ${pk}, 0, 0, 0, 0, 0, 0, 0, 0, ${text})`
     }
-    yield* index.enqueue(
-      owner,
-      events.map(([pk]) => pk),
-    )
+    yield* index.enqueue(owner, sql`SELECT pk FROM events WHERE pk IN ${sql.in(events.map(([pk]) => pk))}`)
   }, sql.withTransaction)
   const remove = (task: string) =>
     sql.withTransaction(Effect.zipRight(index.forget(TaskId.make(task)), sql`DELETE FROM events WHERE task = ${task}`))
@@ -176,6 +175,15 @@ describe.each(engines)("search on %s", (engine) => {
     }
     yield* indexed
     expect(yield* indexedPks).toEqual([])
+  })
+
+  scenario("a round of indexing is measured in events, however small the uploads", function* (url) {
+    const sql = yield* Effect.provide(SqlClient.SqlClient, yield* Layer.build(ServerDatabase.layer(url)))
+    const store = tokenStore(sql)
+    const upload = store.enqueue(author, sql`SELECT 1 AS pk UNION SELECT 2`)
+    yield* sql.withTransaction(Effect.repeatN(upload, 209))
+    yield* indexRound(sql, store)
+    expect(yield* sql`SELECT 1 FROM search_queue`).toHaveLength(10)
   })
 
   scenario("what one replica queued before it stopped, the next indexes", function* (url) {

@@ -5,7 +5,7 @@ import * as Schema from "effect/Schema"
 import { EventKind, type Slot } from "../../domain/event.ts"
 import { ProjectId, type RouteId, TaskId, TurnKey, UserId } from "../../domain/recordIds.ts"
 import type { UploadEvent } from "../../protocol/uploads.ts"
-import { oneOf, prepared } from "../../sql/prepared.ts"
+import { oneOf, prepared, selectRows } from "../../sql/prepared.ts"
 import { Flag, rowsOf } from "../../sql/rows.ts"
 import { together } from "../../sql/together.ts"
 import type { DeviceRow } from "./devices.ts"
@@ -28,19 +28,23 @@ type TaskRow = typeof TaskRow.Type
 
 export type Listed = Pick<Listing, "task" | "project" | "summary">
 
-export interface Known {
-  readonly device: DeviceRow
+/** What the record holds of a batch's tasks, projects and turns. */
+export interface Stored {
   readonly tasks: ReadonlyMap<TaskId, TaskRow>
   /** The owner's own listings of those tasks. */
   readonly listings: ReadonlyArray<Listed>
   readonly projectHeads: ReadonlyMap<ProjectId, ProjectId>
-  readonly exclusions: ReadonlyMap<string, number>
-  readonly routes: ReadonlyArray<LiveRoute>
-  readonly grants: Map<TaskId, { readonly route: RouteId | null; readonly live: boolean; readonly epoch: number }>
   /** By `turnKey`. */
   readonly turnOrders: Map<string, number>
   /** By `slotKey`. */
   readonly texts: Map<string, string>
+}
+
+export interface Known extends Stored {
+  readonly device: DeviceRow
+  readonly exclusions: ReadonlyMap<string, number>
+  readonly routes: ReadonlyArray<LiveRoute>
+  readonly grants: Map<TaskId, { readonly route: RouteId | null; readonly live: boolean; readonly epoch: number }>
 }
 
 export const turnKey = ({ task, turn }: Pick<Slot, "task" | "turn">): string => task + turn
@@ -61,16 +65,22 @@ const slotRows = rowsOf(
   }),
 )
 
-const distinct = <A>(values: Iterable<A>): Array<A> => [...new Set(values)]
+const taskIdsOf = (events: ReadonlyArray<UploadEvent>): ReadonlyArray<TaskId> => [
+  ...new Set(events.map(({ task }) => task)),
+]
+const projectIdsOf = (events: ReadonlyArray<UploadEvent>): ReadonlyArray<ProjectId> => [
+  ...new Set(events.map(({ project }) => project)),
+]
 
-const readSlots: (events: ReadonlyArray<UploadEvent>) => Query<Pick<Known, "turnOrders" | "texts">> = Effect.fnUntraced(
-  function* (events) {
+const readSlots: (owner: UserId, events: ReadonlyArray<UploadEvent>) => Query<Pick<Known, "turnOrders" | "texts">> =
+  Effect.fnUntraced(function* (owner, events) {
     const sql = yield* SqlClient.SqlClient
     if (events.length === 0) return { turnOrders: new Map(), texts: new Map() }
     const turns = new Map(events.map((event) => [turnKey(event), { task: event.task, turn: event.turn }]))
     const slots = yield* slotRows(sql`
-      WITH wanted (task, turn) AS (VALUES ${sql.csv([...turns.values()].map(({ task, turn }) => sql`(${task}, ${turn})`))})
-      SELECT pk, task, turn, kind, ordinal, turn_order FROM wanted JOIN events USING (task, turn)`)
+      WITH wanted (task, turn) AS (${selectRows(sql, [...turns.values()])})
+      SELECT pk, task, turn, kind, ordinal, turn_order FROM wanted JOIN events USING (task, turn)
+      WHERE (SELECT owner FROM tasks WHERE id = events.task) = ${owner}`)
     const sent = new Set(events.map(slotKey))
     const resent = new Map(slots.filter((slot) => sent.has(slotKey(slot))).map((slot) => [slot.pk, slotKey(slot)]))
     const texts =
@@ -81,56 +91,55 @@ const readSlots: (events: ReadonlyArray<UploadEvent>) => Query<Pick<Known, "turn
       turnOrders: new Map(slots.map((slot) => [turnKey(slot), slot.turnOrder])),
       texts: new Map(texts.map(({ pk, text }) => [resent.get(pk) ?? "", text])),
     }
-  },
-)
+  })
 
-/** Not a join, for which a planner without fresh statistics reads all the listings of the owner. */
-export const readTasks = (owner: UserId, events: ReadonlyArray<UploadEvent>): Query<ReadonlyArray<TaskRow>> =>
-  Effect.flatMap(SqlClient.SqlClient, (sql) =>
-    taskRows(sql`
+export const readStored: (owner: UserId, events: ReadonlyArray<UploadEvent>) => Query<Stored> = Effect.fnUntraced(
+  function* (owner, events) {
+    const sql = yield* SqlClient.SqlClient
+    const [tasks, projects, slots] = yield* together(
+      // Not a join, for which a planner without fresh statistics reads all the listings of the owner.
+      taskRows(sql`
       SELECT id, owner, head, project, unshared, CASE WHEN deleted_seq IS NULL THEN 0 ELSE 1 END AS deleted,
         (SELECT project FROM listings WHERE scope = ${owner} AND task = head) AS listed_project,
         (SELECT summary FROM listings WHERE scope = ${owner} AND task = head) AS summary
-      FROM tasks WHERE id ${oneOf(sql, distinct(events.map(({ task }) => task)))}`),
-  )
+      FROM tasks WHERE id ${oneOf(sql, taskIdsOf(events))}`),
+      projectRows(
+        prepared(sql`SELECT id, head FROM projects WHERE owner = ${owner} AND id ${oneOf(sql, projectIdsOf(events))}`),
+      ),
+      readSlots(owner, events),
+    )
+    return {
+      tasks: new Map(tasks.map((task) => [task.id, task])),
+      listings: tasks.flatMap(({ head: task, listedProject: project, summary }) =>
+        project && summary ? { task, project, summary } : [],
+      ),
+      projectHeads: new Map(projects.map(({ id, head }) => [id, head])),
+      ...slots,
+    }
+  },
+)
 
+/** Adds what the device may upload and share. */
 export const readKnown: (
   owner: UserId,
   device: DeviceRow,
-  found: ReadonlyArray<TaskRow>,
+  stored: Stored,
   events: ReadonlyArray<UploadEvent>,
-) => Query<Known> = Effect.fnUntraced(function* (owner, device, found, events) {
+) => Query<Known> = Effect.fnUntraced(function* (owner, device, stored, events) {
   const sql = yield* SqlClient.SqlClient
-  const taskIds = distinct(events.map(({ task }) => task))
-  const projectIds = distinct(events.map(({ project }) => project))
-  const tasks = new Map(found.map((task) => [task.id, task]))
-  const [projects, exclusions, slots] = yield* together(
-    events.every(({ task }) => tasks.get(task)?.project)
-      ? Effect.succeed([])
-      : projectRows(
-          prepared(sql`SELECT id, head FROM projects WHERE owner = ${owner} AND id ${oneOf(sql, projectIds)}`),
-        ),
-    device.hasExclusions
-      ? exclusionRows(sql`
-            SELECT subject, epoch FROM exclusions
-            WHERE device = ${device.id} AND ${sql.in("subject", [...taskIds, ...projectIds])}`)
-      : Effect.succeed([]),
-    readSlots(events.filter(({ task }) => tasks.get(task)?.owner === owner)),
-  )
-
+  const exclusions = device.hasExclusions
+    ? yield* exclusionRows(sql`
+          SELECT subject, epoch FROM exclusions
+          WHERE device = ${device.id} AND subject ${oneOf(sql, [...taskIdsOf(events), ...projectIdsOf(events)])}`)
+    : []
   const shares = events.some(({ stamp }) => stamp.route !== null)
   if (shares) yield* lockTeamsOf(owner)
-  const grants = shares ? yield* grantsOf(taskIds) : []
+  const grants = shares ? yield* grantsOf(taskIdsOf(events)) : []
   return {
+    ...stored,
     device,
-    tasks,
-    listings: found.flatMap(({ head: task, listedProject: project, summary }) =>
-      project && summary ? { task, project, summary } : [],
-    ),
-    projectHeads: new Map(projects.map(({ id, head }) => [id, head])),
     exclusions: new Map(exclusions.map(({ subject, epoch }) => [subject, epoch])),
     routes: shares ? yield* liveRoutes(owner, device.id) : [],
     grants: new Map(grants.map(({ task, route, state, epoch }) => [task, { route, live: state === "live", epoch }])),
-    ...slots,
   }
 })

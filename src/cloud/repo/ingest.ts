@@ -1,21 +1,20 @@
 /** Stores a batch. The checks and the write are one transaction, and its statements do not grow with the batch. */
 import * as SqlClient from "@effect/sql/SqlClient"
 import { SqlError } from "@effect/sql/SqlError"
+import type { Statement } from "@effect/sql/Statement"
 import * as Arr from "effect/Array"
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
-import * as Schema from "effect/Schema"
 import { type DeviceId, type ProjectId, type TaskId, type UserId } from "../../domain/recordIds.ts"
 import { type PlacedEvent, positionOf, summarizeAll } from "../../domain/taskSummary.ts"
 import { DeviceInactive, LeaseNotHeld, type NotFound } from "../../protocol/errors.ts"
 import type { Batch, BatchResult, EventResult, UploadEvent } from "../../protocol/uploads.ts"
 import { insertRows, prepared } from "../../sql/prepared.ts"
-import { rowsOf } from "../../sql/rows.ts"
 import { together, writeAll } from "../../sql/together.ts"
 import { SearchIndex } from "../SearchIndex.ts"
 import { ServerSettings } from "../ServerSettings.ts"
 import { chargedBytes, judge } from "./admission.ts"
-import { type Known, type Listed, readKnown, readTasks, slotKey, turnKey } from "./batchFacts.ts"
+import { type Known, type Listed, readKnown, readStored, slotKey, turnKey } from "./batchFacts.ts"
 import { provenDevice } from "./devices.ts"
 import type { LiveRoute } from "./grants.ts"
 import { type Listing, listingsOf, listingsUpsert, putListings } from "./listings.ts"
@@ -70,41 +69,42 @@ const admit = (
   return { results, accepted }
 }
 
-const addProjects: (owner: UserId, device: DeviceId, firstEvents: ReadonlyArray<UploadEvent>) => Query<void> =
-  Effect.fnUntraced(function* (owner, device, firstEvents) {
-    if (firstEvents.length === 0) return
-    const sql = yield* SqlClient.SqlClient
-    const projects = Arr.dedupeWith(firstEvents, (a, b) => a.project === b.project).map(
-      ({ project, projectAlias }) => ({
-        owner,
-        id: project,
-        head: project,
-        device,
-        alias: projectAlias,
-      }),
-    )
-    yield* sql`INSERT INTO projects ${insertRows(sql, projects)} ON CONFLICT DO NOTHING`
-  })
+const projectsInsert = (
+  sql: SqlClient.SqlClient,
+  owner: UserId,
+  device: DeviceId,
+  firstEvents: ReadonlyArray<UploadEvent>,
+): Statement<object> => {
+  const projects = Arr.dedupeWith(firstEvents, (a, b) => a.project === b.project).map(({ project, projectAlias }) => ({
+    owner,
+    id: project,
+    head: project,
+    device,
+    alias: projectAlias,
+  }))
+  return sql`INSERT INTO projects ${insertRows(sql, projects)} ON CONFLICT DO NOTHING`
+}
 
-const addTasks: (owner: UserId, device: DeviceId, firstEvents: ReadonlyArray<UploadEvent>) => Query<void> =
-  Effect.fnUntraced(function* (owner, device, firstEvents) {
-    if (firstEvents.length === 0) return
-    const sql = yield* SqlClient.SqlClient
-    const tasks = firstEvents.map(({ task, project, branch }) => ({
-      id: task,
-      owner,
-      head: task,
-      device,
-      project,
-      branch,
-    }))
-    const mine = yield* sql`
-      INSERT INTO tasks ${insertRows(sql, tasks)}
-      ON CONFLICT (id) DO UPDATE SET device = excluded.device, project = excluded.project, branch = excluded.branch
-      WHERE tasks.owner = excluded.owner RETURNING id`
-    // The retry will find the task, and answer with a conflict.
-    if (mine.length < tasks.length) return yield* new SqlError({ message: "Another account claimed a task meanwhile" })
-  })
+/** Returns a row for each task that is the owner's. */
+const tasksUpsert = (
+  sql: SqlClient.SqlClient,
+  owner: UserId,
+  device: DeviceId,
+  firstEvents: ReadonlyArray<UploadEvent>,
+): Statement<object> => {
+  const tasks = firstEvents.map(({ task, project, branch }) => ({
+    id: task,
+    owner,
+    head: task,
+    device,
+    project,
+    branch,
+  }))
+  return sql`
+    INSERT INTO tasks ${insertRows(sql, tasks)}
+    ON CONFLICT (id) DO UPDATE SET device = excluded.device, project = excluded.project, branch = excluded.branch
+    WHERE tasks.owner = excluded.owner RETURNING id`
+}
 
 /** Folds events into a scope's listings. `place` says under which task and project each is shown. */
 const withEvents = (
@@ -130,7 +130,7 @@ const withEvents = (
   })
 }
 
-/** Shows the events to their owner, and counts the write on the account and the device. Gives the account's counter. */
+/** Files the events under their tasks and projects, lists them and counts the write. Gives the account's counter. */
 const showOwner: (
   owner: UserId,
   scope: ScopeRow,
@@ -146,11 +146,20 @@ const showOwner: (
   const added = accepted.reduce((sum, { bytes }) => sum + bytes, 0)
   const listings = withEvents(owner, known.listings, accepted, place, now)
   const last = scope.seq + listings.length
-  yield* writeAll(sql, [
+  const device = known.device.id
+  const unplaced = accepted.map(({ event }) => event).filter(({ task }) => !known.tasks.get(task)?.project)
+  const firstEvents = [...new Map(unplaced.toReversed().map((event) => [event.task, event])).values()]
+  const newProjects = firstEvents.filter(({ project }) => !known.projectHeads.has(project))
+  const claimed = yield* writeAll(sql, [
     scopeUpdate(sql, owner, listings.length, added),
     listingsUpsert(sql, owner, listings, last),
-    sql`UPDATE devices SET writes = writes + 1, last_seen_at = ${now} WHERE id = ${known.device.id}`,
+    sql`UPDATE devices SET writes = writes + 1, last_seen_at = ${now} WHERE id = ${device}`,
+    ...(newProjects.length > 0 ? [projectsInsert(sql, owner, device, newProjects)] : []),
+    ...(firstEvents.length > 0 ? [tasksUpsert(sql, owner, device, firstEvents)] : []),
   ])
+  // The retry will find the task, and answer with a conflict.
+  if (claimed.length < firstEvents.length)
+    return yield* new SqlError({ message: "Another account claimed a task meanwhile" })
   return last
 })
 
@@ -182,8 +191,6 @@ const showTeams: (author: UserId, shared: ReadonlyArray<Accepted>, known: Known,
     }
   })
 
-const pkRows = rowsOf(Schema.Struct({ pk: Schema.Number }))
-
 const addEvents: (
   owner: UserId,
   accepted: ReadonlyArray<Accepted>,
@@ -208,11 +215,7 @@ const addEvents: (
       bytes,
       text: event.text,
     }))
-    const stored = yield* pkRows(sql`INSERT INTO events ${insertRows(sql, rows)} RETURNING pk`.withoutTransform)
-    yield* (yield* SearchIndex).enqueue(
-      owner,
-      stored.map(({ pk }) => pk),
-    )
+    yield* (yield* SearchIndex).enqueue(owner, sql`INSERT INTO events ${insertRows(sql, rows)} RETURNING pk`)
   },
 )
 
@@ -228,9 +231,9 @@ export const ingest: (
 > = Effect.fnUntraced(function* (owner, scope, deviceId, batch) {
   const now = yield* Clock.currentTimeMillis
   const wellFormed = batch.events.filter((event) => event !== null)
-  const [device, tasks] = yield* together(
+  const [device, stored] = yield* together(
     prepared(provenDevice(owner, deviceId, batch.proof)),
-    readTasks(owner, wellFormed),
+    readStored(owner, wellFormed),
   )
   if (device.state === "revoked") return yield* new DeviceInactive({ reason: "revoked" })
   if (!device.active) return yield* new DeviceInactive({ reason: "switched" })
@@ -238,20 +241,14 @@ export const ingest: (
     return yield* new LeaseNotHeld({ retryAfterMs: Math.max(0, device.leaseUntil - now) })
   }
 
-  const known = yield* readKnown(owner, device, tasks, wellFormed)
+  const known = yield* readKnown(owner, device, stored, wellFormed)
   const { results, accepted } = admit(owner, batch.events, known, (yield* ServerSettings).quotaBytes - scope.usedBytes)
   if (accepted.length === 0) return { results, position: { device: device.writes, account: scope.seq } }
 
-  const unplaced = accepted.map(({ event }) => event).filter(({ task }) => !known.tasks.get(task)?.project)
-  const firstEvents = [...new Map(unplaced.toReversed().map((event) => [event.task, event])).values()]
   const skewed = Math.abs(batch.sentAt - now) > SKEW_MILLIS
-  const newProjects = firstEvents.filter(({ project }) => !known.projectHeads.has(project))
-  const [, account] = yield* together(
-    addEvents(owner, accepted, known, now, skewed),
-    // These run here while the database is busy with the events.
-    Effect.zipLeft(showOwner(owner, scope, accepted, known, now), addProjects(owner, deviceId, newProjects)),
-    addTasks(owner, deviceId, firstEvents),
-  ).pipe(prepared)
+  const [, account] = yield* prepared(
+    together(addEvents(owner, accepted, known, now, skewed), showOwner(owner, scope, accepted, known, now)),
+  )
   yield* showTeams(owner, accepted, known, now)
   return { results, position: { device: device.writes + 1, account } }
 })

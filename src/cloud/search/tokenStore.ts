@@ -1,13 +1,13 @@
 /** All that differs between the engines' inverted indexes: FTS5 on SQLite, GIN on PostgreSQL. */
 import type { SqlClient } from "@effect/sql/SqlClient"
 import type { SqlError } from "@effect/sql/SqlError"
-import type { Fragment } from "@effect/sql/Statement"
+import type { Fragment, Statement } from "@effect/sql/Statement"
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import type { TaskId, UserId } from "../../domain/recordIds.ts"
 import { tokenOf } from "../../domain/search.ts"
-import { firstRowOf } from "../../sql/rows.ts"
+import { firstRowOf, rowsOf } from "../../sql/rows.ts"
 
 type Numbers = ReadonlyArray<number>
 
@@ -18,6 +18,8 @@ export interface Wanted {
 }
 
 export interface TokenStore {
+  /** Runs a statement that returns events' `pk`s, queues those as one batch, and says how many they were. */
+  readonly enqueue: (owner: UserId, storing: Statement<object>) => Effect.Effect<number, SqlError>
   /** Ends a SELECT whose rows no other replica may take as well. */
   readonly claiming: Fragment
   /** Makes `remove` of the owner's tasks, and this transaction, wait for each other. */
@@ -47,12 +49,20 @@ export const PkList: Schema.Schema<Numbers, string> = Schema.transform(
 const listRow = firstRowOf(Schema.Struct({ pks: Schema.NullOr(PkList) }))
 const pkRow = firstRowOf(Schema.Struct({ pk: Schema.NullOr(Schema.Number) }))
 
+const pkRows = rowsOf(Schema.Struct({ pk: Schema.Number }))
+const sizeRow = firstRowOf(Schema.Struct({ size: Schema.Number }))
+
 const authorToken = (author: UserId): number => tokenOf(`author ${author}`)
 
 /** As `join()`, which is far slower with so many different numbers. */
 const listed = (tokens: Numbers): string => JSON.stringify(tokens).slice(1, -1)
 
 const sqlite = (sql: SqlClient): TokenStore => ({
+  enqueue: Effect.fnUntraced(function* (owner, storing) {
+    const pks = (yield* pkRows(storing.withoutTransform)).map(({ pk }) => pk)
+    yield* sql`INSERT INTO search_queue (owner, size, pks) VALUES (${owner}, ${pks.length}, ${pks.join()})`
+    return pks.length
+  }),
   // SQLite has one writer at a time already.
   claiming: sql``,
   holdOffRemovals: () => Effect.void,
@@ -89,6 +99,11 @@ const blockToken = (block: number): number => -1 - block
 const postgres = (sql: SqlClient): TokenStore => {
   const integers = (values: Numbers): Fragment => sql`${`{${values.join()}}`}::integer[]`
   return {
+    enqueue: (owner, storing) =>
+      sizeRow(sql`
+        WITH stored AS (${storing})
+        INSERT INTO search_queue (owner, size, pks) SELECT ${owner}, count(*), string_agg(pk::text, ',') FROM stored
+        RETURNING size`).pipe(Effect.map((row) => row?.size ?? 0)),
     claiming: sql`FOR UPDATE SKIP LOCKED`,
     holdOffRemovals: (owner) => Effect.asVoid(sql`SELECT pg_advisory_xact_lock_shared(hashtextextended(${owner}, 0))`),
     put: (owner, events) => {
