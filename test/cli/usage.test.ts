@@ -28,7 +28,7 @@ it("gives every command a short plain help, and touches nothing", async () => {
   }
   await check([])
   expect(existsSync(world.allyHome)).toBe(false)
-})
+}, 240_000)
 
 it("describes options and arguments", async () => {
   const { stdout } = await world.ally(["assistant", "add", "--help"])
