@@ -34,6 +34,8 @@ export interface CodexClient {
   readonly activeThreads: ReadonlySet<ThreadId>
   /** Threads that this connection follows, and so keeps loaded. */
   readonly followed: Set<ThreadId>
+  /** The turn that this connection last began in each thread. Its end is sure to be notified here. */
+  readonly begunTurns: Map<ThreadId, string>
   readonly isOpen: () => boolean
   /** Completes when the connection is gone. */
   readonly closed: Effect.Effect<void>
@@ -89,6 +91,7 @@ export const connect: (
     respond: (id, reply) => Effect.sync(() => socket.send(JSON.stringify({ id, ...reply }))),
     activeThreads,
     followed: new Set(),
+    begunTurns: new Map(),
     isOpen: () => socket.readyState === socket.OPEN,
     closed: Deferred.await(closed),
   }

@@ -151,6 +151,7 @@ export const layer: Layer.Layer<Conversations, never, Needs> = Layer.scoped(
           ...(prompt.images ?? []).map((path) => ({ type: "localImage", path })),
         ],
       })
+      codex.begunTurns.set(thread.id, turn.id)
       return turn.id
     })
 

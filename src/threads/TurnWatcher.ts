@@ -126,6 +126,8 @@ export const layer: Layer.Layer<TurnWatcher, never, Needs> = Layer.scoped(
         )
         for (const turnId of owed) {
           const turn = turns.find((each) => each.id === turnId)
+          // For a moment after it begins, a turn reads in the history just like one that died.
+          if (codex.begunTurns.get(id) === turnId && noticeFromHistory(turn)._tag === "TurnLost") continue
           if (turn?.status !== "inProgress") yield* finish(id, turnId, noticeFromHistory(turn))
           // A surface that has taken the thread over in mid-turn hears of the turn here.
           else

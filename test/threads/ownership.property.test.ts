@@ -108,23 +108,43 @@ const play = Effect.fnUntraced(function* (world, seed) {
   expect([...outcomes]).toEqual(expect.arrayContaining(["ok", "AmbiguousCandidates", "OwnedElsewhere"]))
 })
 
+const inHost = (work, tell = () => Effect.void) =>
+  Effect.gen(function* () {
+    const world = yield* Effect.acquireRelease(Effect.promise(createWorld), (made) => Effect.promise(made.close))
+    const settings = new Map(Object.entries({ ...world.env, CODEX_HOME: world.codexHome }))
+    const host = hostedThreads.pipe(
+      Layer.provide([LocalDatabase.layer, NodeFileSystem.layer, Layer.succeed(Audience, { tell })]),
+    )
+    yield* work(world).pipe(
+      Effect.scoped,
+      Effect.provide(host),
+      Effect.withConfigProvider(ConfigProvider.fromMap(settings)),
+    )
+  })
+
 for (const seed of [1, 2, 3]) {
   it.scopedLive(`nothing is guessed, no binding moves by itself and only the owner writes (seed ${seed})`, () =>
-    Effect.gen(function* () {
-      const world = yield* Effect.acquireRelease(Effect.promise(createWorld), (made) => Effect.promise(made.close))
-      const settings = new Map(Object.entries({ ...world.env, CODEX_HOME: world.codexHome }))
-      const host = hostedThreads.pipe(
-        Layer.provide([
-          LocalDatabase.layer,
-          NodeFileSystem.layer,
-          Layer.succeed(Audience, { tell: () => Effect.void }),
-        ]),
-      )
-      yield* play(world, seed).pipe(
-        Effect.scoped,
-        Effect.provide(host),
-        Effect.withConfigProvider(ConfigProvider.fromMap(settings)),
-      )
-    }),
+    inHost((world) => play(world, seed)),
   )
 }
+
+it.scopedLive("a turn that has only just begun is not taken for lost when the host looks again", () => {
+  const ends = []
+  const manyAtOnce = Effect.fnUntraced(function* (world) {
+    const [conversations, { lookAgain }] = yield* Effect.all([Conversations, HostHints])
+    const assistant = yield* (yield* Assistants).add({ name: "shop", workspace: world.workspace })
+    yield* lookAgain
+    const ask = (chat, messageId) =>
+      Effect.zipRight(
+        conversations.prompt({ assistant, surface: `feishu:oc_${chat}`, messageId, text: messageId }),
+        lookAgain,
+      )
+    const chats = Array.from({ length: 10 }, (_, chat) => chat)
+    for (const round of [1, 2, 3]) {
+      yield* Effect.forEach(chats, (chat) => ask(chat, `${chat} ${round}`), { concurrency: "unbounded" })
+      yield* Effect.promise(() => eventually(() => ends.length === round * chats.length))
+    }
+    expect(new Set(ends)).toEqual(new Set(["Answered"]))
+  })
+  return inHost(manyAtOnce, ({ notice }) => Effect.sync(() => notice._tag !== "Working" && ends.push(notice._tag)))
+})
