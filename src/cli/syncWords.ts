@@ -1,9 +1,8 @@
 /** The state of sync, in words. */
 import * as Effect from "effect/Effect"
 import type { Halt, LocalReason } from "../domain/stamping.ts"
-import type { Obstacle, SyncState, Withheld } from "../domain/syncState.ts"
-import type { Rejection } from "../protocol/uploads.ts"
-import type { LossReason } from "../record/Collector.ts"
+import type { Obstacle, SyncState } from "../domain/syncState.ts"
+import type { Setback } from "../protocol/uploads.ts"
 import type { CodexHome } from "../record/Recording.ts"
 import type { SyncStatus } from "../record/syncStatus.ts"
 import { HostSignal } from "../threads/HostSignal.ts"
@@ -52,8 +51,6 @@ export const obstacleWords: Record<Obstacle, string> = {
   DeviceUnknown: "The server no longer knows this device. Run `ally sync enable`.",
   UnexpectedAnswer: "What answers at this address is not this version's Ally server. Check its proxy and version.",
 }
-
-type Setback = Rejection | Withheld | LossReason | "tooOld" | "outboxFull" | "serverRestored"
 
 const setbackWords: Record<Setback, string> = {
   InvalidEvent: "the server could not read them",

@@ -49,7 +49,8 @@ const tableLines = (tasks: ReadonlyArray<Listed>, { now, columns }: Screen, ofTe
     !ofTeam &&
       tasks.some(({ sharedWith }) => sharedWith) && {
         heading: "SEEN BY",
-        cell: ({ sharedWith }) => clip(sharedWith?.name ?? "only you", LABEL_CELLS),
+        // The journal knows only of routes, so it cannot say that nobody else sees a task.
+        cell: (task) => clip(task.sharedWith?.name ?? ("staysLocal" in task ? "-" : "only you"), LABEL_CELLS),
       },
     !ofTeam &&
       tasks.some(({ device }) => device !== tasks[0]?.device) && {

@@ -1,9 +1,42 @@
 import * as HttpApiBuilder from "@effect/platform/HttpApiBuilder"
+import type { SqlError } from "@effect/sql/SqlError"
+import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
+import { needsLogin } from "../codex/threads.ts"
+import type { AssistantName } from "../domain/ids.ts"
+import type { BotState } from "../protocol/desk/assistants.ts"
 import { DeskApi } from "../protocol/DeskApi.ts"
 import { Assistants } from "../threads/Assistants.ts"
+import { CodexAccess } from "../threads/CodexAccess.ts"
+import { HostHints } from "../threads/HostSignal.ts"
 import { refusing } from "./refusing.ts"
+import { typedFolder } from "./typedFolder.ts"
+
+/** How each assistant's chat bot is doing, which the surface beside this one knows. */
+export class Bots extends Context.Tag("ally/desk/Bots")<
+  Bots,
+  { readonly stateOf: (assistant: AssistantName) => Effect.Effect<BotState, SqlError> }
+>() {}
 
 export const assistants = HttpApiBuilder.group(DeskApi, "assistants", (handlers) =>
-  handlers.handle("list", () => refusing(Effect.flatMap(Assistants, ({ list }) => list))),
+  Effect.map(Effect.all([Assistants, Bots, CodexAccess, HostHints]), ([all, bots, codex, hints]) =>
+    handlers
+      .handle("list", () => refusing(all.list))
+      .handle("add", ({ payload: { name, workspace } }) =>
+        // The page asks for its login next, so its server must be there by then.
+        refusing(Effect.zipLeft(all.add({ name, workspace: typedFolder(workspace) }), hints.lookAgain)),
+      )
+      .handle("addWorkspace", ({ path, payload }) =>
+        refusing(Effect.asVoid(all.addWorkspace(path.name, typedFolder(payload.folder)))),
+      )
+      .handle("login", ({ path }) =>
+        all.get(path.name).pipe(
+          Effect.flatMap(codex.client),
+          Effect.flatMap(needsLogin),
+          Effect.map((needed) => ({ needed })),
+          refusing,
+        ),
+      )
+      .handle("bot", ({ path }) => refusing(Effect.flatMap(all.get(path.name), ({ name }) => bots.stateOf(name)))),
+  ),
 )

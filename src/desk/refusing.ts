@@ -3,12 +3,16 @@ import * as Effect from "effect/Effect"
 import * as Match from "effect/Match"
 import { Refused } from "../protocol/desk/errors.ts"
 import { type CommonFailure, commonWording } from "./failures/common.ts"
+import { type RecordFailure, recordWording } from "./failures/record.ts"
+import { type SetUpFailure, setUpWording } from "./failures/setUp.ts"
 import type { Wording } from "./failures/wording.ts"
 
-type Failure = CommonFailure
+export type Failure = CommonFailure | SetUpFailure | RecordFailure
 
 const wording: Wording<Failure> = {
   ...commonWording,
+  ...setUpWording,
+  ...recordWording,
 }
 
 export const refusing = <A, R>(work: Effect.Effect<A, Failure, R>): Effect.Effect<A, Refused, R> =>

@@ -16,6 +16,7 @@ import { pageResponse } from "../protocol/pages.ts"
 import { admit } from "./admission.ts"
 import { assistants } from "./assistants.ts"
 import { events } from "./events.ts"
+import { record } from "./record.ts"
 
 const USUAL_PORT = 7400
 
@@ -23,7 +24,7 @@ const USUAL_PORT = 7400
 const MAX_BODY_BYTES = 8 * 2 ** 20
 
 const routes = HttpApiBuilder.api(DeskApi).pipe(
-  Layer.provide([events, assistants]),
+  Layer.provide([events, assistants, record]),
   Layer.provideMerge(
     Layer.mergeAll(HttpApiBuilder.Router.Live, HttpApiBuilder.Middleware.layer, NodeHttpServer.layerContext),
   ),

@@ -6,7 +6,7 @@
  * - `synced` means that every event queued for the account is on the server, and that nothing is unconfirmed.
  */
 import * as Schema from "effect/Schema"
-import type { Halt } from "./stamping.ts"
+import { Halt } from "./stamping.ts"
 
 /** Why the last sync stopped short. */
 export const Obstacle = Schema.Literal(
@@ -35,6 +35,10 @@ export const mayPass = ({ code }: SyncFailure): boolean =>
 
 /** Why a queued event was turned down on this device, without its text being sent. */
 export type Withheld = "DeviceRevoked" | "TaskDeleted" | "Excluded" | "Paused"
+
+/** Why a hook's file gave no event. */
+export const LossReason = Schema.Literal("malformed", "tooLarge", "unfinished", "unreadable")
+export type LossReason = typeof LossReason.Type
 
 export const RENEW_LEASE_MILLIS = 30_000
 
@@ -74,7 +78,16 @@ export interface Counts {
   readonly lost: number
 }
 
-export type SyncState = "signedOut" | "off" | Halt | "blocked" | "incomplete" | "pending" | "synced"
+export const SyncState = Schema.Literal(
+  "signedOut",
+  "off",
+  ...Halt.literals,
+  "blocked",
+  "incomplete",
+  "pending",
+  "synced",
+)
+export type SyncState = typeof SyncState.Type
 
 export interface SyncFacts extends Counts {
   readonly signedIn: boolean

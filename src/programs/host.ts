@@ -3,8 +3,10 @@ import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import type * as Option from "effect/Option"
 import * as CodexExecutable from "../codex/CodexExecutable.ts"
+import { Bots } from "../desk/assistants.ts"
 import { serveDesk } from "../desk/serve.ts"
 import * as Feishu from "../feishu/bridge.ts"
+import { Connections } from "../feishu/Connections.ts"
 import { keepSyncing } from "../record/keepSyncing.ts"
 import * as LocalDatabase from "../sql/LocalDatabase.ts"
 import * as Approvals from "../threads/Approvals.ts"
@@ -18,6 +20,7 @@ import * as TurnWatcher from "../threads/TurnWatcher.ts"
 import * as Watches from "../threads/Watches.ts"
 import { threadActions, threadStores } from "./local.ts"
 import { record } from "./record.ts"
+import * as RecordedAssistants from "./recordedAssistants.ts"
 
 export interface HostOptions {
   readonly port: Option.Option<number>
@@ -36,6 +39,11 @@ const syncing = Layer.scopedDiscard(
   Effect.flatMap(Effect.all([HostSignal.HostHints, keepSyncing]), ([hints, wake]) => hints.onHint(wake)),
 )
 
+const bots = Layer.effect(
+  Bots,
+  Effect.map(Connections, ({ status }) => ({ stateOf: (assistant) => status(assistant, true) })),
+)
+
 const host = (options: HostOptions) =>
   Layer.merge(Feishu.inbound(options), syncing).pipe(
     Layer.provideMerge(record),
@@ -52,6 +60,7 @@ export type HostError = Layer.Layer.Error<ReturnType<typeof host>>
 /** Runs the host until `ally stop` or an interruption. `onReady` runs once it answers the CLI. */
 export const runHost = <E>(options: HostOptions, onReady: Effect.Effect<void, E>): Effect.Effect<void, HostError | E> =>
   serveDesk(options.port).pipe(
+    Effect.provide([bots, RecordedAssistants.layer]),
     Effect.flatMap(answerCli),
     Effect.flatMap((stopRequested) => Effect.zipRight(onReady, stopRequested)),
     Effect.scoped,

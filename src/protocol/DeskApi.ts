@@ -5,6 +5,7 @@ import * as HttpApiGroup from "@effect/platform/HttpApiGroup"
 import * as HttpApiSchema from "@effect/platform/HttpApiSchema"
 import { AssistantsGroup } from "./desk/assistants.ts"
 import { Refused, TokenRequired } from "./desk/errors.ts"
+import { RecordGroup } from "./desk/record.ts"
 
 /** Server-sent events. `changed` is a hint that the host's database has, and comes once on connecting. */
 class Events extends HttpApiGroup.make("events").add(
@@ -14,6 +15,7 @@ class Events extends HttpApiGroup.make("events").add(
 export class DeskApi extends HttpApi.make("desk")
   .add(Events)
   .add(AssistantsGroup)
+  .add(RecordGroup)
   .addError(Refused)
   .addError(TokenRequired)
   .prefix("/api") {}

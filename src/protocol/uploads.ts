@@ -2,6 +2,7 @@
 import * as Schema from "effect/Schema"
 import { EventKind, LIMITS } from "../domain/event.ts"
 import { DeviceId, EventId, ProjectId, RouteId, TaskId, TeamId, TurnKey } from "../domain/recordIds.ts"
+import type { LossReason, Withheld } from "../domain/syncState.ts"
 import { Count, Label, Secret, Time, wireId } from "./fields.ts"
 
 export const DeviceState = Schema.Literal("active", "paused", "revoked")
@@ -120,6 +121,9 @@ export const Rejection = Schema.Literal(
   "QuotaExceeded",
 )
 export type Rejection = typeof Rejection.Type
+
+/** Why a device counts an event as rejected, expired or lost. */
+export type Setback = Rejection | Withheld | LossReason | "tooOld" | "outboxFull" | "serverRestored"
 
 export const EventResult = Schema.Union(
   Schema.Struct({ status: Schema.Literal("accepted", "duplicate") }),

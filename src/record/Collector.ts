@@ -7,14 +7,13 @@ import * as Layer from "effect/Layer"
 import * as Schedule from "effect/Schedule"
 import * as Schema from "effect/Schema"
 import * as Stream from "effect/Stream"
+import { LossReason } from "../domain/syncState.ts"
 import { firstRowOf, rowsOf } from "../sql/rows.ts"
 import { ManagedThreads } from "./ManagedThreads.ts"
 import { Spool } from "./Spool.ts"
 import { spoolChanges, type SpoolUnusable, sweepFolders, waitingFiles } from "./spoolFiles.ts"
 
 /** `unfinished` is a file whose hook was cut short. */
-export const LossReason = Schema.Literal("malformed", "tooLarge", "unfinished", "unreadable")
-export type LossReason = typeof LossReason.Type
 
 export interface CaptureHealth {
   /** Milliseconds. Null until a hook has run. */

@@ -34,6 +34,7 @@ export interface LocalTask extends Task {
   readonly handle: Handle | null
   /** Why its latest event was not queued for upload. Null if it was. */
   readonly staysLocal: LocalReason | null
+  readonly excluded: boolean
 }
 
 export interface Paging {
@@ -91,6 +92,7 @@ const TaskRow = Schema.Struct({
   ownerId: UserId,
   sharedWith: Schema.NullOr(Schema.parseJson(Schema.Struct({ id: TeamId, name: Schema.String }))),
   staysLocal: Schema.NullOr(LocalReason),
+  excluded: Flag,
   summary: Schema.parseJson(TaskSummary),
   lastSeq: Schema.Number,
   activeAt: Schema.Number,
@@ -121,7 +123,7 @@ export const make: Effect.Effect<Journal["Type"], never, Needs> = Effect.gen(fun
 
   // Every read begins here, so that one condition decides what can be seen.
   const visible = sql.literal(`
-    SELECT t.id, t.codex_id AS codexId, p.alias AS project, p.id AS projectId, t.branch, t.summary,
+    SELECT t.id, t.codex_id AS codexId, p.alias AS project, p.id AS projectId, t.branch, t.summary, t.excluded,
       t.last_seq AS lastSeq, t.last_active_at AS activeAt,
       coalesce((SELECT device_name FROM accounts WHERE active), 'this device') AS device,
       coalesce(a.name, '') AS owner, coalesce(a.user_id, '') AS ownerId,

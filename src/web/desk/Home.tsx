@@ -5,6 +5,7 @@ import { Copyable } from "../kit/CopyButton.tsx"
 import { Page } from "../kit/Shell.tsx"
 import { Empty, Loaded } from "../kit/States.tsx"
 import { wordsHook } from "../kit/words.ts"
+import { AddAssistant } from "./AddAssistant.tsx"
 import { useAssistants } from "./api.ts"
 
 const useWords = wordsHook({
@@ -19,6 +20,7 @@ const Welcome = (): ReactNode => {
       <Empty icon={Bot} title={words.none}>
         <p>{words.how}</p>
         <Copyable text="ally new" />
+        <AddAssistant className="primary" />
       </Empty>
     </Page>
   )

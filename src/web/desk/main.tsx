@@ -1,4 +1,4 @@
-import { Bot, Compass, KeyRound } from "lucide-react"
+import { Bot, Compass, Folder, KeyRound, NotebookText, RefreshCw } from "lucide-react"
 import { lazy, type ReactNode } from "react"
 import { Route, Switch } from "wouter"
 import { Refused, TokenRequired } from "../../protocol/desk/errors.ts"
@@ -9,22 +9,35 @@ import { NavLink, Page, Shell } from "../kit/Shell.tsx"
 import { Empty } from "../kit/States.tsx"
 import { useEvents } from "../kit/useEvents.ts"
 import { wordsHook } from "../kit/words.ts"
+import { AddAssistant } from "./AddAssistant.tsx"
 import { queries, STORED, token, useAssistants } from "./api.ts"
 import { Home } from "./Home.tsx"
 
 // Each screen is fetched when it is first shown.
 const AssistantPage = lazy(() => import("./AssistantPage.tsx"))
 const ThreadPage = lazy(() => import("./ThreadPage.tsx"))
+const JournalPage = lazy(() => import("./record/JournalPage.tsx"))
+const JournalTaskPage = lazy(() => import("./record/JournalTaskPage.tsx"))
+const ProjectsPage = lazy(() => import("./record/ProjectsPage.tsx"))
+const SyncPage = lazy(() => import("./record/SyncPage.tsx"))
 
 const useWords = wordsHook({
   en: {
     assistants: "Assistants",
+    record: "Record",
+    journal: "Journal",
+    projects: "Projects",
+    sync: "Sync",
     nowhere: "There is no such page",
     locked: "This page needs a new link",
     unlock: "A link lasts as long as the host runs. To open the desk again, run:",
   },
   zh: {
     assistants: "助手",
+    record: "记录",
+    journal: "日志",
+    projects: "项目",
+    sync: "同步",
     nowhere: "没有这个页面",
     locked: "此页面需要新的链接",
     unlock: "链接只在主机运行期间有效。要重新打开工作台，请运行：",
@@ -54,6 +67,17 @@ const Desk = (): ReactNode => {
           {name}
         </NavLink>
       ))}
+      <AddAssistant className="quiet" />
+      <h2>{words.record}</h2>
+      <NavLink href="/journal" icon={NotebookText}>
+        {words.journal}
+      </NavLink>
+      <NavLink href="/projects" icon={Folder}>
+        {words.projects}
+      </NavLink>
+      <NavLink href="/sync" icon={RefreshCw}>
+        {words.sync}
+      </NavLink>
     </>
   )
   return (
@@ -63,6 +87,10 @@ const Desk = (): ReactNode => {
           <Route path="/" component={Home} />
           <Route path="/assistants/:name">{({ name }) => <AssistantPage key={name} name={name} />}</Route>
           <Route path="/threads/:handle">{({ handle }) => <ThreadPage key={handle} handle={handle} />}</Route>
+          <Route path="/journal" component={JournalPage} />
+          <Route path="/journal/:id">{({ id }) => <JournalTaskPage key={id} id={id} />}</Route>
+          <Route path="/projects" component={ProjectsPage} />
+          <Route path="/sync" component={SyncPage} />
           <Route>
             <Page title="Ally">
               <Empty icon={Compass} title={words.nowhere} />

@@ -1,0 +1,126 @@
+/** Whether an assistant can work: its Codex login, its bot and its folders. */
+import { useQuery } from "@tanstack/react-query"
+import { FolderPlus, KeyRound, MessageCircle } from "lucide-react"
+import { type ReactNode, useState } from "react"
+import type { BotState, DeskAssistant } from "../../protocol/desk/assistants.ts"
+import { run } from "../kit/client.ts"
+import { Copyable } from "../kit/CopyButton.tsx"
+import { Dialog, field } from "../kit/Dialog.tsx"
+import { Problem } from "../kit/States.tsx"
+import { wordsHook } from "../kit/words.ts"
+import { api, STORED } from "./api.ts"
+
+const useWords = wordsHook({
+  en: {
+    title: (name: string) => `Set-up of ${name}`,
+    open: "Set-up",
+    ready: "Codex is ready",
+    loginNeeded: "Codex needs a login",
+    bot: {
+      disconnected: "Feishu is not set up",
+      stopped: "Feishu is stopped",
+      listening: "Feishu's webhook listens",
+      starting: "Feishu is connecting",
+      connected: "Feishu is connected",
+      reconnecting: "Feishu is reconnecting",
+      failed: "Feishu has failed",
+    },
+    inTerminal: "Run this in a terminal:",
+    workspaces: "Workspaces",
+    another: "Another folder that its threads may work in",
+    add: "Add workspace",
+  },
+  zh: {
+    title: (name) => `${name} 的设置`,
+    open: "设置",
+    ready: "Codex 已就绪",
+    loginNeeded: "Codex 需要登录",
+    bot: {
+      disconnected: "未接入飞书",
+      stopped: "飞书已停止",
+      listening: "飞书回调监听中",
+      starting: "正在连接飞书",
+      connected: "飞书已连接",
+      reconnecting: "正在重连飞书",
+      failed: "飞书连接失败",
+    },
+    inTerminal: "请在终端里运行：",
+    workspaces: "工作区",
+    another: "再添加一个可供会话使用的目录",
+    add: "添加工作区",
+  },
+})
+
+const toneOf = ({ state, error }: BotState): string => {
+  if (state === "failed" || error !== null) return "danger"
+  return state === "connected" || state === "listening" ? "accent" : state === "disconnected" ? "" : "warning"
+}
+
+export const AssistantState = ({ assistant }: { readonly assistant: DeskAssistant }): ReactNode => {
+  const [words, [open, setOpen], { name }] = [useWords(), useState(false), assistant]
+  const path = { name }
+  // A login happens in a terminal and changes no row, so it is asked about again on coming back.
+  const login = useQuery({
+    queryKey: ["login", name],
+    queryFn: ({ signal }) => run(api.assistants.login({ path }), signal),
+    staleTime: 0,
+  })
+  const { data: bot } = useQuery({
+    queryKey: [STORED, "bot", name],
+    queryFn: ({ signal }) => run(api.assistants.bot({ path }), signal),
+  })
+  const loginBadge = login.data && (
+    <span className={login.data.needed ? "badge warning" : "badge accent"}>
+      <KeyRound />
+      {login.data.needed ? words.loginNeeded : words.ready}
+    </span>
+  )
+  const botBadge = bot && (
+    <span className={`badge ${toneOf(bot)}`}>
+      <MessageCircle />
+      {words.bot[bot.state]}
+    </span>
+  )
+  const addWorkspace = (form: FormData) =>
+    run(api.assistants.addWorkspace({ path, payload: { folder: field(form, "folder") } }))
+
+  return (
+    <>
+      {loginBadge}
+      {botBadge}
+      <button className="quiet small" onClick={() => setOpen(true)}>
+        <FolderPlus />
+        {words.open}
+      </button>
+      {open && (
+        <Dialog
+          title={words.title(name)}
+          onClose={() => setOpen(false)}
+          action={{ label: words.add, run: addWorkspace }}
+        >
+          <div className="row">
+            {loginBadge}
+            {botBadge}
+          </div>
+          <Problem error={login.error} />
+          {bot?.error && <p className="notice danger">{bot.error}</p>}
+          {(login.data?.needed || bot?.state === "disconnected") && <p>{words.inTerminal}</p>}
+          {login.data?.needed && <Copyable text={`ally assistant login ${name}`} />}
+          {bot?.state === "disconnected" && <Copyable text={`ally feishu connect --assistant ${name}`} />}
+          <h3>{words.workspaces}</h3>
+          <ul>
+            {assistant.workspaces.map((folder) => (
+              <li key={folder}>
+                <code>{folder}</code>
+              </li>
+            ))}
+          </ul>
+          <label className="field">
+            {words.another}
+            <input name="folder" required placeholder="~/my-project" spellCheck={false} />
+          </label>
+        </Dialog>
+      )}
+    </>
+  )
+}
