@@ -64,6 +64,9 @@ export const commands = [
       entry("show", "Read a task's prompts and answers", () =>
         import("./show.ts").then((m) => using(RecordServices, m.show)),
       ),
+      entry("export", "Write out all that you can read, as JSON Lines or Markdown", () =>
+        import("./export.ts").then((m) => using(RecordServices, m.exportAll)),
+      ),
       entry("delete", "Delete a task for good", () =>
         import("./deleteTask.ts").then((m) => using(RecordServices, m.remove)),
       ),

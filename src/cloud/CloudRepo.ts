@@ -14,8 +14,15 @@ import { LIMITS } from "../domain/event.ts"
 import type { DeviceId, InviteId, PlanId, ProjectId, TaskId, TeamId, UserId } from "../domain/recordIds.ts"
 import { type Role, TEAM_LIMITS } from "../domain/teamRules.ts"
 import type { Capabilities } from "../protocol/accounts.ts"
-import type { DeviceInactive, LeaseNotHeld, NotFound, PlanRefused, ShareRefused } from "../protocol/errors.ts"
+import {
+  type DeviceInactive,
+  type LeaseNotHeld,
+  NotFound,
+  type PlanRefused,
+  type ShareRefused,
+} from "../protocol/errors.ts"
 import type { InviteRefused, LimitReached, RoleRequired } from "../protocol/errors.ts"
+import type { Exported } from "../protocol/export.ts"
 import { type Confirmed, type Plan, type PlanRequest, POLICY_VERSION } from "../protocol/plans.ts"
 import type { Changes, EventPage, FeedQuery, PageQuery, Project, TaskPage, TaskQuery } from "../protocol/reads.ts"
 import type { AuditPage, Shares } from "../protocol/shares.ts"
@@ -26,6 +33,7 @@ import { rowsOf } from "../sql/rows.ts"
 import { cursorsWith } from "./repo/cursors.ts"
 import * as Devices from "./repo/devices.ts"
 import { unshareProject } from "./repo/endShares.ts"
+import { exportAll } from "./repo/exportAll.ts"
 import { ingest } from "./repo/ingest.ts"
 import * as Invites from "./repo/invites.ts"
 import * as Links from "./repo/links.ts"
@@ -78,6 +86,11 @@ export class CloudRepo extends Context.Tag("ally/CloudRepo")<
     readonly changes: (user: UserId, query: FeedQuery) => Read<Changes>
     /** The changes since the cursor, even if none, and then each as it commits. It fails once the reader's access ends. */
     readonly follow: (user: UserId, query: FeedQuery) => Stream.Stream<Changes, Reads.ReadError>
+    /** Every event that the user sees there, in pieces. It fails if their access has ended before it does. */
+    readonly exportAll: (
+      user: UserId,
+      team: TeamId | undefined,
+    ) => Result<Stream.Stream<ReadonlyArray<Exported>, NotFound | SqlError>>
     readonly members: (user: UserId, team: TeamId) => Result<ReadonlyArray<Member>>
     /** Who can see what of the user's. */
     readonly shares: (user: UserId) => Result<Shares>
@@ -191,6 +204,13 @@ export const make: Effect.Effect<CloudRepo["Type"], SqlError, Needs | Scope.Scop
     projects: (user, team) => read(user, team, Reads.readProjects),
     changes: (user, { team, cursor }) => read(user, team, (view) => Reads.readChanges(view, cursors, cursor)),
     follow,
+    exportAll: (user, team) =>
+      read(user, team, (view) => {
+        const stillLetIn = read(user, team, ({ accessVersion }) =>
+          accessVersion === view.accessVersion ? Effect.void : new NotFound({ what: "team" }),
+        )
+        return Effect.succeed(Stream.concat(exportAll(view), Stream.drain(stillLetIn)))
+      }),
     members: (user, team) => read(user, team, readMembers),
     shares: (user) => read(user, undefined, readShares),
     audit: (user, query) => read(user, query.team, (view) => readAudit(view, cursors, query)),

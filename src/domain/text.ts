@@ -20,3 +20,10 @@ export const unmistakable = (text: string): string =>
   text.replace(/(?![\n\t])[\p{Cc}\p{Cf}]/gu, (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`)
 
 export const unmistakablePath = (path: string): string => unmistakable(path).replaceAll("\n", "\\n")
+
+/** Wraps code in a fence that nothing inside it can close. */
+export const fenced = (code: string, language = ""): string => {
+  const longest = (code.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2)
+  const fence = "`".repeat(longest + 1)
+  return `${fence}${language}\n${code}\n${fence}`
+}

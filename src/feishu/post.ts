@@ -17,13 +17,6 @@ export type Block = typeof Block.Type
 /** Feishu takes 30 KB of request body; the rest is room for the envelope. */
 export const maxPartBytes = 28_000
 
-/** Wraps code in a fence that nothing inside it can close. */
-export const fenced = (code: string, language = ""): string => {
-  const longest = (code.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2)
-  const fence = "`".repeat(longest + 1)
-  return `${fence}${language}\n${code}\n${fence}`
-}
-
 /** Separates fenced code from prose. A fence left open runs to the end. */
 export const toBlocks = (markdown: string): ReadonlyArray<Block> => {
   const blocks: Array<Block> = []

@@ -12,6 +12,7 @@ import { DeviceId, InviteId, PlanId, ProjectId, TeamId, UserId } from "../domain
 import { Role } from "../domain/teamRules.ts"
 import { Account, Capabilities, Credentials, PasswordChange, Session } from "./accounts.ts"
 import * as Errors from "./errors.ts"
+import { ExportQuery } from "./export.ts"
 import { Label, TaskRef, wireId } from "./fields.ts"
 import { Confirmed, Plan, PlanRequest } from "./plans.ts"
 import { Changes, EventPage, FeedQuery, PageQuery, Project, ScopeQuery, TaskPage, TaskQuery } from "./reads.ts"
@@ -110,6 +111,12 @@ class Reads extends HttpApiGroup.make("reads")
   .add(get("members")`/teams/${team}/members`.addSuccess(Schema.Struct({ members: Schema.Array(Member) })))
   .add(get("shares")`/shares`.addSuccess(Shares))
   .add(get("audit")`/audit`.setUrlParams(PageQuery).addSuccess(AuditPage).addError(Errors.RoleRequired))
+  .add(
+    get("export")`/export`
+      .setUrlParams(ExportQuery)
+      .addSuccess(HttpApiSchema.Text({ contentType: "application/jsonl" }))
+      .annotate(OpenApi.Description, "Streamed. If it cannot be completed, the connection is cut rather than ended."),
+  )
   .add(get("changes")`/changes`.setUrlParams(FeedQuery).addSuccess(Changes))
   .add(
     get("stream")`/stream`

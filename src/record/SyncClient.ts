@@ -9,7 +9,9 @@ import * as Layer from "effect/Layer"
 import type { ParseError } from "effect/ParseResult"
 import type { Redacted } from "effect/Redacted"
 import * as Schema from "effect/Schema"
+import type { Stream } from "effect/Stream"
 import type * as Errors from "../protocol/errors.ts"
+import type { ExportQuery } from "../protocol/export.ts"
 import type { Changes, FeedQuery } from "../protocol/reads.ts"
 import type { SyncApi } from "../protocol/SyncApi.ts"
 
@@ -57,6 +59,11 @@ export class SyncClient extends Context.Tag("ally/SyncClient")<
       request: (api: Api) => Effect.Effect<A, E | WireError>,
       timeout?: DurationInput,
     ) => Effect.Effect<A, Exclude<E, WireError> | ServerUnreachable | UnexpectedAnswer | Errors.RateLimited>
+    /** Starts an export, and gives its text as it arrives. One that is cut short fails. */
+    readonly download: (
+      server: Server,
+      query: ExportQuery,
+    ) => Effect.Effect<Stream<string, ServerUnreachable>, CallError | Errors.InvalidCursor | Errors.NotFound>
     /** Hands over what changes after the cursor, and reconnects from where it was whenever the stream breaks. */
     readonly follow: <E, R>(
       server: Server,
@@ -76,6 +83,7 @@ export const make: Effect.Effect<SyncClient["Type"]> = Effect.map(
   ),
   (loaded) => ({
     call: (server, request, timeout) => Effect.flatMap(loaded, ({ call }) => call(server, request, timeout)),
+    download: (server, query) => Effect.flatMap(loaded, ({ download }) => download(server, query)),
     follow: (server, query, onChanges) => Effect.flatMap(loaded, ({ follow }) => follow(server, query, onChanges)),
   }),
 )

@@ -100,7 +100,7 @@ export const overHttp: Effect.Effect<SyncClient["Type"]> = Effect.gen(function* 
     )
 
   const follow: SyncClient["Type"]["follow"] = Effect.fnUntraced(function* (server, query, onChanges) {
-    const { changesOn } = yield* Effect.promise(() => import("./changeStream.ts"))
+    const { changesOn } = yield* Effect.promise(() => import("./streamedAnswers.ts"))
     let { cursor } = query
     const handOver = ({ changes, cursor: next }: Changes) =>
       Effect.map(changes.length === 0 ? Effect.void : onChanges(changes), () => void (cursor = next))
@@ -122,5 +122,16 @@ export const overHttp: Effect.Effect<SyncClient["Type"]> = Effect.gen(function* 
     )
   })
 
-  return { call, follow }
+  const download: SyncClient["Type"]["download"] = Effect.fnUntraced(function* (server, query) {
+    const { exportOn } = yield* Effect.promise(() => import("./streamedAnswers.ts"))
+    // As for a stream, the plain request says why it would be refused.
+    yield* call(server, (api) => api.reads.tasks({ urlParams: { team: query.team, limit: 1 } }))
+    return exportOn(
+      clientFor(server),
+      query,
+      () => new ServerUnreachable({ url: server.url, reason: "the export was cut short" }),
+    )
+  })
+
+  return { call, download, follow }
 })

@@ -8,6 +8,7 @@ import { CloudRepo } from "../CloudRepo.ts"
 import { SignIn } from "../SignIn.ts"
 import { asCaller, unfitPassword } from "./asCaller.ts"
 import { eventStream } from "./eventStream.ts"
+import { exportResponse } from "./exportResponse.ts"
 import { invited, teams } from "./teamHandlers.ts"
 import { Traffic } from "./Traffic.ts"
 import { orUnavailable } from "./unavailable.ts"
@@ -89,6 +90,7 @@ const reads = HttpApiBuilder.group(SyncApi, "reads", (handlers) =>
       .handle("members", ({ path }) => asCaller(({ user }) => Effect.all({ members: repo.members(user, path.team) })))
       .handle("shares", () => asCaller(({ user }) => repo.shares(user)))
       .handle("audit", ({ urlParams }) => asCaller(({ user }) => repo.audit(user, urlParams)))
+      .handle("export", ({ urlParams }) => orUnavailable(exportResponse(urlParams)))
       .handle("changes", ({ urlParams }) => asCaller(({ user }) => repo.changes(user, urlParams)))
       .handle("stream", ({ urlParams }) => orUnavailable(eventStream(urlParams))),
   ),

@@ -46,7 +46,7 @@ const taskRows = rowsOf(
   }),
 )
 
-const selectTasks = Effect.fnUntraced(function* (view: Visibility, rest: Fragment) {
+export const selectTasks = Effect.fnUntraced(function* (view: Visibility, rest: Fragment) {
   const { part } = view
   // A team is told of its own share only, whatever else the task is linked with.
   const team =
@@ -150,6 +150,26 @@ const eventRows = rowsOf(
   }),
 )
 
+/** The visible events among these, by pk and in this order. The map gives each one's turn number. */
+export const selectEventsAt: (
+  view: Visibility,
+  turns: ReadonlyMap<number, number>,
+) => Effect.Effect<ReadonlyMap<number, TaskEvent>, SqlError> = Effect.fnUntraced(function* (view, turns) {
+  if (turns.size === 0) return new Map()
+  const columns = view.part`e.pk, e.task, e.turn, e.kind, e.ordinal, e.text, e.cut, e.skewed, e.occurred_at, e.received_at`
+  const rows = yield* eventRows(view.selectEvents(columns, view.part`WHERE e.pk IN ${view.list([...turns.keys()])}`))
+  const byPk = new Map(rows.map((row) => [row.pk, row]))
+  const events = new Map<number, TaskEvent>()
+  for (const [pk, turn] of turns) {
+    const row = byPk.get(pk)
+    if (row === undefined) continue
+    const { kind, text, cut, skewed: clockSkewed } = row
+    const [occurredAt, receivedAt] = [iso(row.occurredAt), iso(row.receivedAt)]
+    events.set(pk, { id: eventIdOf(row), kind, text, cut, turn, occurredAt, receivedAt, clockSkewed })
+  }
+  return events
+})
+
 export const readEvents: (
   view: Visibility,
   cursors: Cursors,
@@ -179,24 +199,9 @@ export const readEvents: (
     turnNumbers.set(next.pk, place.turnNumber)
   }
 
-  const pks = [...turnNumbers.keys()]
-  const columns = part`e.pk, e.task, e.turn, e.kind, e.ordinal, e.text, e.cut, e.skewed, e.occurred_at, e.received_at`
-  const rows =
-    pks.length === 0 ? [] : yield* eventRows(view.selectEvents(columns, part`WHERE e.pk IN ${view.list(pks)}`))
-  const events = rows
-    .toSorted((a, b) => pks.indexOf(a.pk) - pks.indexOf(b.pk))
-    .map((row): TaskEvent => ({
-      id: eventIdOf(row),
-      kind: row.kind,
-      text: row.text,
-      cut: row.cut,
-      turn: turnNumbers.get(row.pk) ?? 0,
-      occurredAt: iso(row.occurredAt),
-      receivedAt: iso(row.receivedAt),
-      clockSkewed: row.skewed,
-    }))
+  const events = [...(yield* selectEventsAt(view, turnNumbers)).values()]
   const tail = place === START ? null : pages.seal(place)
-  const next = following.length > pks.length ? tail : null
+  const next = following.length > turnNumbers.size ? tail : null
   return { task, events, next, tail, changes: feedCursor(cursors, view).seal(view.seq) }
 })
 
