@@ -8,6 +8,7 @@ import * as Redacted from "effect/Redacted"
 import * as Schema from "effect/Schema"
 import * as Struct from "effect/Struct"
 import { hash, randomBytes } from "node:crypto"
+import { isPassword, isUserName, PASSWORD_LENGTH } from "../domain/credentials.ts"
 import { randomId } from "../domain/digest.ts"
 import { UserId } from "../domain/recordIds.ts"
 import { foldTyped } from "../domain/text.ts"
@@ -15,7 +16,7 @@ import { type Credentials, type PasswordChange, type Session, User } from "../pr
 import { NotSignedIn, type RateLimited, WrongCredentials } from "../protocol/errors.ts"
 import type { Caller } from "../protocol/SyncApi.ts"
 import { firstRowOf } from "../sql/rows.ts"
-import { hashPassword, passwordFits, passwordLength } from "./passwords.ts"
+import { hashPassword, passwordFits } from "./passwords.ts"
 import { makeRateLimit } from "./rateLimit.ts"
 import { inScope } from "./repo/scopes.ts"
 
@@ -61,13 +62,8 @@ export class SignIn extends Context.Tag("ally/SignIn")<
   }
 >() {}
 
-const USER_NAME = /^[\p{L}\p{N}][\p{L}\p{M}\p{N}._@+-]{0,63}$/u
-const PASSWORD = { shortest: 8, longest: 256 }
-
-const hashIfFit = (password: Redacted.Redacted): Effect.Effect<string, UnfitPassword> => {
-  const length = passwordLength(password)
-  return length < PASSWORD.shortest || length > PASSWORD.longest ? new UnfitPassword(PASSWORD) : hashPassword(password)
-}
+const hashIfFit = (password: Redacted.Redacted): Effect.Effect<string, UnfitPassword> =>
+  isPassword(Redacted.value(password)) ? hashPassword(password) : new UnfitPassword(PASSWORD_LENGTH)
 
 const sessionOf = (token: Redacted.Redacted): string => hash("sha256", Redacted.value(token))
 
@@ -119,7 +115,7 @@ export const make: Effect.Effect<SignIn["Type"], never, SqlClient.SqlClient> = E
     admit?: (user: User) => Effect.Effect<unknown, E>,
   ) {
     const user = { id: UserId.make(randomId()), name: foldTyped(typed), displayName: typed.normalize("NFKC").trim() }
-    if (!USER_NAME.test(user.name)) return yield* new InvalidUserName()
+    if (!isUserName(typed)) return yield* new InvalidUserName()
     const passwordHash = yield* hashIfFit(password)
     const now = yield* Clock.currentTimeMillis
     yield* Effect.gen(function* () {

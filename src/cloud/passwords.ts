@@ -1,19 +1,15 @@
 import * as Effect from "effect/Effect"
 import * as Redacted from "effect/Redacted"
 import { randomBytes, scrypt, timingSafeEqual } from "node:crypto"
+import { passwordAsMeant } from "../domain/credentials.ts"
 
 // One of OWASP's equivalent settings, at 32 MiB a hash. Each stored hash names them, so that they can be raised.
 const COST = { N: 2 ** 15, r: 8, p: 3, maxmem: 64 * 1024 ** 2 }
 const SCHEME = `scrypt,${COST.N},${COST.r},${COST.p}`
 
-/** The same password must fit when an input method makes it full-width, or a file adds a BOM or a line end. */
-const asMeant = (password: Redacted.Redacted): string => Redacted.value(password).normalize("NFKC").trim()
-
-export const passwordLength = (password: Redacted.Redacted): number => Array.from(asMeant(password)).length
-
 const hashWith = (password: Redacted.Redacted, salt: string): Effect.Effect<string> =>
   Effect.async((resume) => {
-    scrypt(asMeant(password), salt, 32, COST, (error, key) =>
+    scrypt(passwordAsMeant(Redacted.value(password)), salt, 32, COST, (error, key) =>
       resume(error ? Effect.die(error) : Effect.succeed(`${SCHEME}:${salt}:${key.toString("hex")}`)),
     )
   })

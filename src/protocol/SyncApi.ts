@@ -10,7 +10,7 @@ import * as Context from "effect/Context"
 import * as Schema from "effect/Schema"
 import { DeviceId, InviteId, PlanId, ProjectId, TeamId, UserId } from "../domain/recordIds.ts"
 import { Role } from "../domain/teamRules.ts"
-import { Account, Capabilities, Credentials, PasswordChange, Session } from "./accounts.ts"
+import { Account, Capabilities, Credentials, PasswordChange, Session, User } from "./accounts.ts"
 import * as Errors from "./errors.ts"
 import { ExportQuery } from "./export.ts"
 import { Label, TaskRef, wireId } from "./fields.ts"
@@ -33,9 +33,10 @@ import { Batch, BatchResult, CheckIn, Device, Policy, Proof } from "./uploads.ts
 /** Who is calling. `session` is the hash of their token. */
 export class Caller extends Context.Tag("ally/Caller")<Caller, { readonly user: UserId; readonly session: string }>() {}
 
+/** A request without an Authorization header may bring its token in the cookie that `Browser` sets. */
 export class Authentication extends HttpApiMiddleware.Tag<Authentication>()("ally/Authentication", {
   provides: Caller,
-  failure: Schema.Union(Errors.NotSignedIn, Errors.RateLimited, Errors.ServerUnavailable),
+  failure: Schema.Union(Errors.NotSignedIn, Errors.InvalidRequest, Errors.RateLimited, Errors.ServerUnavailable),
   security: { bearer: HttpApiSecurity.bearer },
 }) {}
 
@@ -65,6 +66,20 @@ class Invited extends HttpApiGroup.make("invited")
       .addError(Errors.NotFound),
   )
   .addError(Errors.InviteRefused) {}
+
+/** Signing in and up for the reader: the token goes into a cookie, and not into the answer. */
+class Browser extends HttpApiGroup.make("browser")
+  .add(post("signIn")`/browser/sessions`.setPayload(Credentials).addSuccess(User))
+  .add(
+    post("signUp")`/browser/sign-up`
+      .setPayload(SignUp)
+      .addSuccess(User)
+      .addError(Errors.InviteRefused)
+      .addError(Errors.NameTaken)
+      .addError(Errors.LimitReached)
+      .addError(Errors.NotFound),
+  )
+  .addError(Errors.WrongCredentials) {}
 
 class Accounts extends HttpApiGroup.make("account")
   .add(get("me")`/account`.addSuccess(Account))
@@ -169,6 +184,7 @@ class Teams extends HttpApiGroup.make("teams")
 export class SyncApi extends HttpApi.make("ally")
   .add(Open)
   .add(Invited)
+  .add(Browser)
   .add(Accounts)
   .add(Plans)
   .add(Devices)

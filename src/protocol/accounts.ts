@@ -16,6 +16,9 @@ export type Credentials = typeof Credentials.Type
 export const Session = Schema.Struct({ token: Secret, user: User, serverId: Schema.String })
 export type Session = typeof Session.Type
 
+/** The reader sends it with every request. Its value does not matter. */
+export const READER_HEADER = "x-ally-reader"
+
 export const PasswordChange = Schema.Struct({ current: Secret, next: Secret })
 export type PasswordChange = typeof PasswordChange.Type
 

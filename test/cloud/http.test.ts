@@ -54,7 +54,7 @@ describe.each(engines)("the server on %s", (engine) => {
 
   it("listens on loopback, describes itself, and gives every answer its own request id", async () => {
     expect(server.url).toMatch(/^http:\/\/127\.0\.0\.1:\d+$/)
-    const paths = ["/healthz", "/openapi.json", "/v1/capabilities", "/v1/tasks", "/nowhere"]
+    const paths = ["/healthz", "/openapi.json", "/v1/capabilities", "/v1/tasks", "/v1/nowhere"]
     const answers = await Promise.all(paths.map((path) => fetch(server.url + path)))
     expect(answers.map(({ status }) => status)).toEqual([200, 200, 200, 401, 404])
     expect(new Set(answers.flatMap(({ headers }) => headers.get("x-request-id") ?? [])).size).toBe(paths.length)

@@ -3,13 +3,15 @@ import type * as HttpApi from "@effect/platform/HttpApi"
 import * as HttpApiBuilder from "@effect/platform/HttpApiBuilder"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
+import type { Credentials } from "../../protocol/accounts.ts"
 import { Authentication, SyncApi } from "../../protocol/SyncApi.ts"
 import { CloudRepo } from "../CloudRepo.ts"
 import { SignIn } from "../SignIn.ts"
 import { asCaller, unfitPassword } from "./asCaller.ts"
+import { dropCookie, intoCookie, presentedToken } from "./browserSession.ts"
 import { eventStream } from "./eventStream.ts"
 import { exportResponse } from "./exportResponse.ts"
-import { invited, teams } from "./teamHandlers.ts"
+import { admitSignUp, invited, teams } from "./teamHandlers.ts"
 import { Traffic } from "./Traffic.ts"
 import { orUnavailable } from "./unavailable.ts"
 
@@ -17,7 +19,8 @@ const authentication = Layer.effect(
   Authentication,
   Effect.map(Effect.all([SignIn, Traffic]), ([signIn, traffic]) => ({
     bearer: (token) =>
-      signIn.authenticate(token).pipe(
+      presentedToken(token).pipe(
+        Effect.flatMap(signIn.authenticate),
         Effect.tapErrorTag("NotSignedIn", () => traffic.admitStranger),
         Effect.tap(({ user }) => traffic.admitUser(user)),
         orUnavailable,
@@ -25,18 +28,26 @@ const authentication = Layer.effect(
   })),
 )
 
+const admitSignIn = Effect.fnUntraced(function* (credentials: Credentials) {
+  const [signIn, traffic] = yield* Effect.all([SignIn, Traffic])
+  yield* traffic.admitStranger
+  return yield* orUnavailable(signIn.signIn(credentials, yield* traffic.address))
+})
+
 const open = HttpApiBuilder.group(SyncApi, "open", (handlers) =>
-  Effect.map(Effect.all([SignIn, CloudRepo, Traffic]), ([signIn, { capabilities }, traffic]) =>
+  Effect.map(Effect.all([CloudRepo, Traffic]), ([{ capabilities }, traffic]) =>
     handlers
       .handle("capabilities", () => Effect.as(traffic.admitStranger, capabilities))
       .handle("signIn", ({ payload }) =>
-        Effect.zipRight(traffic.admitStranger, traffic.address).pipe(
-          Effect.flatMap((address) => signIn.signIn(payload, address)),
-          Effect.map((session) => ({ ...session, serverId: capabilities.serverId })),
-          orUnavailable,
-        ),
+        Effect.map(admitSignIn(payload), (session) => ({ ...session, serverId: capabilities.serverId })),
       ),
   ),
+)
+
+const browser = HttpApiBuilder.group(SyncApi, "browser", (handlers) =>
+  handlers
+    .handle("signIn", ({ payload }) => intoCookie(admitSignIn(payload)))
+    .handle("signUp", ({ payload }) => intoCookie(admitSignUp(payload))),
 )
 
 const account = HttpApiBuilder.group(SyncApi, "account", (handlers) =>
@@ -52,7 +63,7 @@ const account = HttpApiBuilder.group(SyncApi, "account", (handlers) =>
           Effect.flatMap(traffic.address, (address) => signIn.changePassword(caller, payload, address)),
         ).pipe(Effect.catchTag("UnfitPassword", unfitPassword)),
       )
-      .handle("signOut", () => asCaller(signIn.signOut))
+      .handle("signOut", () => Effect.zipRight(asCaller(signIn.signOut), dropCookie))
   }),
 )
 
@@ -115,6 +126,6 @@ const records = HttpApiBuilder.group(SyncApi, "records", (handlers) =>
 )
 
 export const api: Layer.Layer<HttpApi.Api, never, SignIn | CloudRepo | Traffic> = HttpApiBuilder.api(SyncApi).pipe(
-  Layer.provide([open, invited, account, plans, devices, reads, records, teams]),
+  Layer.provide([open, invited, browser, account, plans, devices, reads, records, teams]),
   Layer.provide(authentication),
 )

@@ -1,5 +1,7 @@
 import * as NodeHttpServer from "@effect/platform-node/NodeHttpServer"
 import * as HttpApiBuilder from "@effect/platform/HttpApiBuilder"
+import type * as HttpApp from "@effect/platform/HttpApp"
+import { HttpServerRequest } from "@effect/platform/HttpServerRequest"
 import * as HttpServerResponse from "@effect/platform/HttpServerResponse"
 import * as SqlClient from "@effect/sql/SqlClient"
 import * as Effect from "effect/Effect"
@@ -8,6 +10,7 @@ import * as Predicate from "effect/Predicate"
 import * as Schema from "effect/Schema"
 import type * as Scope from "effect/Scope"
 import { createServer } from "node:http"
+import { pageResponse } from "../../protocol/pages.ts"
 import { SyncApi } from "../../protocol/SyncApi.ts"
 import type { CloudRepo } from "../CloudRepo.ts"
 import type { SignIn } from "../SignIn.ts"
@@ -35,10 +38,19 @@ const health = HttpApiBuilder.Router.use((router) =>
   ),
 )
 
+const API_PATH = /^\/(v1|healthz|openapi\.json)(\/|$)/i
+
+/** Outside the envelope, so that the browser may keep the page's assets. */
+const withReader = <E>(app: HttpApp.Default<E>): HttpApp.Default<E> =>
+  Effect.flatMap(HttpServerRequest, ({ method, url }) => {
+    const [path = ""] = url.split("?")
+    return (method === "GET" || method === "HEAD") && !API_PATH.test(path) ? pageResponse("reader", path) : app
+  })
+
 const routes = Layer.mergeAll(
   health,
   HttpApiBuilder.middlewareOpenApi({ path: "/openapi.json" }),
-  HttpApiBuilder.middleware(SyncApi, (app) => envelope(guardBody(app))),
+  HttpApiBuilder.middleware(SyncApi, (app) => withReader(envelope(guardBody(app)))),
 ).pipe(
   Layer.provideMerge(api),
   Layer.provideMerge(

@@ -3,6 +3,7 @@ import * as HttpApiBuilder from "@effect/platform/HttpApiBuilder"
 import * as Effect from "effect/Effect"
 import { InvalidRequest, NameTaken } from "../../protocol/errors.ts"
 import { SyncApi } from "../../protocol/SyncApi.ts"
+import type { SignUp } from "../../protocol/teams.ts"
 import { CloudRepo } from "../CloudRepo.ts"
 import { signUp } from "../signUp.ts"
 import { asCaller, unfitPassword } from "./asCaller.ts"
@@ -11,23 +12,27 @@ import { orUnavailable } from "./unavailable.ts"
 
 const UNFIT_NAME = "A user name has 1 to 64 letters, digits and . _ @ + -, and begins with a letter or digit"
 
+export const admitSignUp = Effect.fnUntraced(
+  function* (payload: SignUp) {
+    const traffic = yield* Traffic
+    yield* traffic.admitStranger
+    return yield* signUp(payload, yield* traffic.address)
+  },
+  Effect.catchTags({
+    UnfitPassword: unfitPassword,
+    InvalidUserName: () => new InvalidRequest({ problem: UNFIT_NAME }),
+    UserExists: () => new NameTaken(),
+  }),
+  (work) => orUnavailable(work),
+)
+
 export const invited = HttpApiBuilder.group(SyncApi, "invited", (handlers) =>
   Effect.map(Effect.all([CloudRepo, Traffic]), ([repo, traffic]) =>
     handlers
       .handle("preview", ({ payload }) =>
         orUnavailable(Effect.zipRight(traffic.admitStranger, repo.previewInvite(payload.code))),
       )
-      .handle("signUp", ({ payload }) =>
-        Effect.zipRight(traffic.admitStranger, traffic.address).pipe(
-          Effect.flatMap((address) => signUp(payload, address)),
-          Effect.catchTags({
-            UnfitPassword: unfitPassword,
-            InvalidUserName: () => new InvalidRequest({ problem: UNFIT_NAME }),
-            UserExists: () => new NameTaken(),
-          }),
-          orUnavailable,
-        ),
-      ),
+      .handle("signUp", ({ payload }) => admitSignUp(payload)),
   ),
 )
 

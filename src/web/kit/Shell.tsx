@@ -113,6 +113,8 @@ export const NavLink = ({ href, icon: Icon, current, children }: NavLinkProps): 
 
 interface PageProps {
   readonly title: string
+  /** For the tab, and so for the browser's history, where `title` must not be kept. */
+  readonly tabTitle?: string
   /** The page above this one. */
   readonly back?: string
   /** A line of facts under the title. */
@@ -122,12 +124,12 @@ interface PageProps {
   readonly children: ReactNode
 }
 
-export const Page = ({ title, back, facts, actions, children }: PageProps): ReactNode => {
+export const Page = ({ title, tabTitle = title, back, facts, actions, children }: PageProps): ReactNode => {
   const [words, openMenu] = [useWords(), use(OpenMenu)]
   useEffect(() => {
-    document.title = `${title} · Ally`
+    document.title = `${tabTitle} · Ally`
     return () => void (document.title = "Ally")
-  }, [title])
+  }, [tabTitle])
   return (
     <>
       <header className="page-head">

@@ -76,7 +76,7 @@ export const Failure = ({ error, retry }: { readonly error: unknown; readonly re
 }
 
 interface LoadedProps<A> {
-  readonly query: UseQueryResult<A>
+  readonly query: Pick<UseQueryResult<A>, "data" | "error" | "refetch">
   readonly children: (data: A) => ReactNode
 }
 

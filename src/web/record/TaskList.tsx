@@ -31,15 +31,24 @@ interface TaskListProps<Listed> extends Paging {
   readonly href: (task: Listed) => string
   /** A team's list names each task's author. One's own names the team that sees it. */
   readonly ofTeam?: boolean
+  /** Names the list, so that Back returns to the same place in it. */
+  readonly place?: string
   /** More for a row's line of facts. */
   readonly facts?: (task: Listed) => ReactNode
 }
 
 export const TaskList = <Listed extends Task>(props: TaskListProps<Listed>): ReactNode => {
-  const { tasks, href, ofTeam, facts, loadMore } = props
+  const { tasks, href, ofTeam, facts, place, loadMore } = props
   const [words, titleOf] = [useWords(), useTitleOf()]
   return (
-    <VirtualRows label={words.tasks} rows={tasks} keyOf={({ id }) => id} usualHeight={92} loadMore={loadMore}>
+    <VirtualRows
+      label={words.tasks}
+      rows={tasks}
+      keyOf={({ id }) => id}
+      usualHeight={92}
+      place={place}
+      loadMore={loadMore}
+    >
       {(task) => (
         <Link className="item task" href={href(task)}>
           <div className="headline">

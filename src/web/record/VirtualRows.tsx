@@ -1,4 +1,4 @@
-import { useVirtualizer } from "@tanstack/react-virtual"
+import { useVirtualizer, type VirtualItem } from "@tanstack/react-virtual"
 import { type ReactNode, useEffect, useEffectEvent, useRef } from "react"
 import { Loading } from "../kit/States.tsx"
 import "./record.css"
@@ -15,16 +15,21 @@ interface VirtualRowsProps<Row> extends Paging {
   readonly usualHeight: number
   /** Keeps the end in sight as rows arrive, for a reader who is there. */
   readonly followsEnd?: boolean
+  /** Under this name the place is kept, for when Back returns to the same rows. */
+  readonly place?: string | undefined
   readonly children: (row: Row) => ReactNode
 }
+
+let left: { place: string; count: number; offset: number; sizes: Array<VirtualItem> } | undefined
 
 const ROWS_AHEAD = 30
 const NEAR_END_PIXELS = 40
 
 /** The part of a page that scrolls. Only the rows near the screen are in the document. */
 export const VirtualRows = <Row,>(props: VirtualRowsProps<Row>): ReactNode => {
-  const { label, rows, keyOf, usualHeight, followsEnd, loadMore, children } = props
+  const { label, rows, keyOf, usualHeight, followsEnd, place, loadMore, children } = props
   const scroller = useRef<HTMLDivElement>(null)
+  const before = left?.place === place && rows.length >= (left?.count ?? 0) ? left : undefined
   const atLiveEnd = useRef(false)
   // oxlint-disable-next-line react/incompatible-library -- the build has no React Compiler
   const list = useVirtualizer({
@@ -33,7 +38,15 @@ export const VirtualRows = <Row,>(props: VirtualRowsProps<Row>): ReactNode => {
     estimateSize: () => usualHeight,
     overscan: 5,
     useFlushSync: false,
+    initialOffset: before?.offset ?? 0,
+    initialMeasurementsCache: before?.sizes ?? [],
   })
+  useEffect(() => {
+    if (place === undefined) return
+    return () => {
+      left = { place, count: list.options.count, offset: list.scrollOffset ?? 0, sizes: list.measurementsCache }
+    }
+  }, [list, place])
   const [shown, height] = [list.getVirtualItems(), list.getTotalSize()]
 
   const wantsMore = loadMore !== undefined && (shown.at(-1)?.index ?? 0) >= rows.length - ROWS_AHEAD
