@@ -2,6 +2,7 @@
 import { availableParallelism, cpus } from "node:os"
 import { capture } from "./bench/capture.ts"
 import { chat } from "./bench/chat.ts"
+import { exporting } from "./bench/export.ts"
 import type { Row } from "./bench/measure.ts"
 import { search } from "./bench/search.ts"
 import { ingest } from "./bench/server.ts"
@@ -9,7 +10,16 @@ import { stream } from "./bench/stream.ts"
 import { teams } from "./bench/teams.ts"
 import { threads } from "./bench/threads.ts"
 
-const groups: Record<string, () => AsyncGenerator<Row>> = { threads, chat, capture, ingest, stream, search, teams }
+const groups: Record<string, () => AsyncGenerator<Row>> = {
+  threads,
+  chat,
+  capture,
+  ingest,
+  stream,
+  search,
+  teams,
+  export: exporting,
+}
 
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(groups)
 console.log(`Node ${process.version}, ${availableParallelism()} cores of ${cpus()[0]?.model}\n`)

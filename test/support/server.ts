@@ -165,6 +165,7 @@ export async function startServer(on: Engine | { url: string }, flags: ReadonlyA
     url,
     database: database.url,
     log: () => log,
+    pid: () => child.pid,
     /** Adds the user and signs them in. */
     addUser: async (name: string, password = PASSWORD) => {
       const adding = ally("add-user", name, "--password-stdin")
