@@ -39,6 +39,15 @@ const scopeWords: Record<Terms["scope"], (terms: Terms, url: string) => string> 
       "This adds no other turn, now or later. The task can never go to another team.",
       labelWords(terms),
     ),
+  import: ({ account, device, team, history = { tasks: 0, events: 0 } }, url) =>
+    lines(
+      `Ally will upload ${count(history.events, "event")} of ${count(history.tasks, "task")} to the account ${account} at ${url}, as the device "${device}".`,
+      `That is ${KINDS}, with each project's alias and branch.`,
+      team
+        ? `The team ${team.name} will see exactly these events, and their tasks can never go to another team.`
+        : "No team will see them.",
+      "The tasks will belong to this account for good. Their later turns sync to it, and this shares none of those.",
+    ),
 }
 
 export const planWords = (terms: Terms, url: string): string =>

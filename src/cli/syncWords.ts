@@ -59,6 +59,8 @@ const setbackWords: Record<Setback, string> = {
   EpochRevoked: "a pause or an exclusion came before they were sent",
   ShareEnded: "their share ended before they were sent",
   QuotaExceeded: "the account's quota is full; delete tasks to make room",
+  NotConsented: "the import's consent ended first: sync was paused, a share or membership ended, or 7 days passed",
+  NotShareable: "their task is with another team, or its share was revoked or hidden",
   DeviceRevoked: "this device was revoked before they were sent",
   Excluded: "their project or task was excluded before they were sent",
   Paused: "sync was paused before they were sent",
@@ -74,6 +76,7 @@ const setbackWords: Record<Setback, string> = {
 export const localWords: Record<LocalReason, string> = {
   policyUnknown: "the settings in force at the time are unknown",
   notNew: "the task began before recording did, or is a fork; a new thread syncs",
+  backfilled: "they were copied from Codex's history",
   folderGone: "the task's folder was gone",
   signedOut: "nobody was signed in",
   otherAccount: "the task is another account's for good; switch back to it, or start a new thread for this one",

@@ -34,7 +34,7 @@ import { cursorsWith } from "./repo/cursors.ts"
 import * as Devices from "./repo/devices.ts"
 import { unshareProject } from "./repo/endShares.ts"
 import { exportAll } from "./repo/exportAll.ts"
-import { ingest } from "./repo/ingest.ts"
+import { takeBatch } from "./repo/imports.ts"
 import * as Invites from "./repo/invites.ts"
 import * as Links from "./repo/links.ts"
 import * as Members from "./repo/members.ts"
@@ -195,7 +195,7 @@ export const make: Effect.Effect<CloudRepo["Type"], SqlError, Needs | Scope.Scop
       write(caller.user, (scope) => Devices.checkIn(caller, scope, device, request)),
     upload: (user, device, batch) =>
       Effect.zipLeft(
-        write(user, (scope) => ingest(user, scope, device, batch)),
+        write(user, (scope) => takeBatch(user, scope, device, batch)),
         index.wake,
       ),
     release: (user, device, proof) => write(user, () => Devices.releaseLease(user, device, proof)),

@@ -20,7 +20,14 @@ export const Unowned = Schema.Literal("policyUnknown", "notNew", "folderGone", "
 export type Unowned = typeof Unowned.Type
 
 /** Why an event was not queued. */
-export const LocalReason = Schema.Literal(...Unowned.literals, ...Halt.literals, "otherAccount", "syncOff", "deleted")
+export const LocalReason = Schema.Literal(
+  ...Unowned.literals,
+  ...Halt.literals,
+  "otherAccount",
+  "syncOff",
+  "deleted",
+  "backfilled",
+)
 export type LocalReason = typeof LocalReason.Type
 
 export const CapturePolicy = Schema.Struct({
@@ -122,7 +129,11 @@ export const destinationOf = (policy: CapturePolicy | undefined, task: SettledTa
 }
 
 /** `subjects` are the ids of the task, of its project, and of the project that it works in now. */
-export const isExcluded = (policy: CapturePolicy, subjects: ReadonlyArray<string>, folder: string): boolean =>
+export const isExcluded = (
+  policy: Pick<CapturePolicy, "excluded" | "excludedFolders">,
+  subjects: ReadonlyArray<string>,
+  folder: string,
+): boolean =>
   subjects.some((id) => policy.excluded.includes(id)) ||
   policy.excludedFolders.some((excluded) => isInside(folder, excluded))
 

@@ -2,12 +2,14 @@
 import * as Schema from "effect/Schema"
 import { EventKind } from "../domain/event.ts"
 import { CollectorId, DeviceId, EventId, PlanId, ProjectId, TeamId } from "../domain/recordIds.ts"
-import { Label, Secret, TaskRef, Time, wireId } from "./fields.ts"
+import { Count, Label, Secret, TaskRef, Time, wireId } from "./fields.ts"
 import { TeamName } from "./teams.ts"
 
 export const POLICY_VERSION = 1
 
 const TurnNumber = Schema.Int.pipe(Schema.positive())
+
+const History = Schema.Struct({ tasks: Count, events: Count })
 
 export const PlanRequest = Schema.Union(
   Schema.Struct({
@@ -35,6 +37,16 @@ export const PlanRequest = Schema.Union(
     from: Schema.optional(TurnNumber),
     to: Schema.optional(TurnNumber),
   }),
+  /** The events that the device has frozen, and no others. Without a team, for the account alone. */
+  Schema.Struct({
+    kind: Schema.Literal("import"),
+    team: Schema.NullOr(wireId(TeamId)),
+    device: wireId(DeviceId),
+    secret: Secret,
+    /** The root of the manifest's hash tree. */
+    manifest: wireId(Schema.String),
+    history: History,
+  }),
 )
 export type PlanRequest = typeof PlanRequest.Type
 
@@ -42,13 +54,15 @@ export type PlanRequest = typeof PlanRequest.Type
 export const Terms = Schema.Struct({
   account: Schema.String,
   device: Schema.NullOr(Schema.String),
-  scope: Schema.Literal("device", "project", "turns"),
+  scope: Schema.Literal("device", "project", "turns", "import"),
   team: Schema.NullOr(TeamName),
   eventKinds: Schema.Array(EventKind),
   /** The labels that go along. Null where each project sends its own. */
   projectAlias: Schema.NullOr(Schema.String),
   branch: Schema.NullOr(Schema.String),
   includesHistory: Schema.Boolean,
+  /** How much an import has frozen, as its device counts. */
+  history: Schema.optional(History),
   /** The team that the project's new tasks go to so far. It keeps the tasks that it has. */
   replaces: Schema.optional(TeamName),
   /** Exactly what a share of turns shows, each event with its opening words. */

@@ -1,7 +1,7 @@
 /** What a capturing device sends. A sync is one check-in, then batches of events. */
 import * as Schema from "effect/Schema"
 import { EventKind, LIMITS } from "../domain/event.ts"
-import { DeviceId, EventId, ProjectId, RouteId, TaskId, TeamId, TurnKey } from "../domain/recordIds.ts"
+import { DeviceId, EventId, PlanId, ProjectId, RouteId, TaskId, TeamId, TurnKey } from "../domain/recordIds.ts"
 import type { LossReason, Withheld } from "../domain/syncState.ts"
 import { Count, Label, Secret, Time, wireId } from "./fields.ts"
 
@@ -95,10 +95,23 @@ export const UploadEvent = Schema.Struct({
 }).annotations({ identifier: "UploadEvent" })
 export type UploadEvent = typeof UploadEvent.Type
 
+const Hashes = Schema.Array(wireId(Schema.String)).pipe(Schema.maxItems(LIMITS.batchEvents))
+
+/** Shows that a batch is one that a confirmed plan's manifest froze. */
+export const ImportProof = Schema.Struct({
+  plan: wireId(PlanId),
+  /** The hashes of the batch's events that the device no longer sends. */
+  withheld: Hashes,
+  /** Leads from the batch's hash to the manifest's root. */
+  path: Hashes,
+})
+export type ImportProof = typeof ImportProof.Type
+
 export const Batch = Schema.Struct({
   proof: Proof,
   /** The device's clock now, in milliseconds. It only flags skew. */
   sentAt: Count,
+  import: Schema.optional(ImportProof),
   // The second member lets a malformed event through to a result of its own, instead of failing its batch.
   events: Schema.Array(
     Schema.Union(
@@ -119,6 +132,10 @@ export const Rejection = Schema.Literal(
   /** The share that the event was captured under has ended. */
   "ShareEnded",
   "QuotaExceeded",
+  /** The batch is not in the manifest of a confirmed import, or that consent has ended. */
+  "NotConsented",
+  /** An import may not show its team this task, whose share has ended or is with another team. */
+  "NotShareable",
 )
 export type Rejection = typeof Rejection.Type
 

@@ -5,11 +5,20 @@
  * - An event that is already stored is a duplicate whatever has happened since, so a lost ack costs nothing.
  * - A new event needs every epoch of its stamp to be current. A stale one is refused, never stored privately instead.
  * - A team sees it only through the route that it was captured under, while that route and the task's grant live.
+ * - An import brings only what was frozen, and shows its team no task whose share has ended or is another team's.
  */
 import { eventIdOf } from "../../domain/digest.ts"
 import { cutToLimit, storable } from "../../domain/event.ts"
 import type { ProjectId, RouteId, TeamId, UserId } from "../../domain/recordIds.ts"
 import type { Rejection, UploadEvent } from "../../protocol/uploads.ts"
+
+/** For an event that came as part of an import. */
+export interface ImportFacts {
+  /** Whether a consent that still holds froze its batch. */
+  readonly consented: boolean
+  readonly team: TeamId | null
+  readonly grant: { readonly team: TeamId; readonly state: "live" | "ended" | "hidden" } | undefined
+}
 
 /** What the server knows that bears on one event, read under the locks. */
 export interface Facts {
@@ -26,6 +35,7 @@ export interface Facts {
   readonly grant: { readonly route: RouteId | null; readonly live: boolean } | undefined
   readonly bytes: number
   readonly bytesLeft: number
+  readonly imported: ImportFacts | undefined
 }
 
 export type Verdict = "accepted" | "duplicate" | Rejection
@@ -35,12 +45,20 @@ const isShareLive = (event: UploadEvent, { route, task, grant }: Facts): boolean
   !task?.unshared &&
   (grant === undefined || (grant.live && grant.route === route.id))
 
+const barredFromImport = ({ consented, team, grant }: ImportFacts, { task }: Facts): Rejection | undefined => {
+  if (!consented) return "NotConsented"
+  if (team === null) return undefined
+  return (grant ? grant.team === team && grant.state === "live" : !task?.unshared) ? undefined : "NotShareable"
+}
+
 export const judge = (event: UploadEvent, facts: Facts): Verdict => {
   const { stamp, text } = event
   if (text !== storable(text) || cutToLimit(text).cut) return "InvalidEvent"
   if (event.id !== eventIdOf(event)) return "Conflict"
   if (facts.task !== undefined && facts.task.owner !== facts.caller) return "Conflict"
   if (facts.task?.deleted) return "TaskDeleted"
+  const barred = facts.imported && barredFromImport(facts.imported, facts)
+  if (barred) return barred
   if (facts.storedText !== undefined) return facts.storedText === text ? "duplicate" : "Conflict"
   if (facts.devicePaused || stamp.deviceEpoch !== facts.deviceEpoch) return "EpochRevoked"
   if (stamp.projectEpoch < facts.projectEpoch || stamp.taskEpoch < facts.taskEpoch) return "EpochRevoked"

@@ -29,6 +29,8 @@ export const endShares: (ending: Ending, where: { routes?: Fragment; grants: Fra
   Effect.fnUntraced(function* (ending, where) {
     const sql = yield* SqlClient.SqlClient
     const { subject: author, action } = ending
+    // Whatever is being taken back, an import that is under way might share it next.
+    yield* sql`DELETE FROM imports WHERE owner = ${author} AND team IS NOT NULL`
     const routes =
       where.routes === undefined
         ? []

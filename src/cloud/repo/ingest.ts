@@ -13,7 +13,7 @@ import { insertRows, prepared } from "../../sql/prepared.ts"
 import { together, writeAll } from "../../sql/together.ts"
 import { SearchIndex } from "../SearchIndex.ts"
 import { ServerSettings } from "../ServerSettings.ts"
-import { chargedBytes, judge } from "./admission.ts"
+import { chargedBytes, type ImportFacts, judge } from "./admission.ts"
 import { type Known, type Listed, readKnown, readStored, slotKey, turnKey } from "./batchFacts.ts"
 import { provenDevice } from "./devices.ts"
 import type { LiveRoute } from "./grants.ts"
@@ -35,6 +35,7 @@ const admit = (
   events: Batch["events"],
   known: Known,
   bytesFree: number,
+  importFacts: ((event: UploadEvent) => ImportFacts) | undefined,
 ): { readonly results: ReadonlyArray<EventResult>; readonly accepted: ReadonlyArray<Accepted> } => {
   const accepted: Array<Accepted> = []
   let bytesLeft = bytesFree
@@ -54,6 +55,7 @@ const admit = (
       grant: known.grants.get(event.task),
       bytes,
       bytesLeft,
+      imported: importFacts?.(event),
     })
     if (verdict === "duplicate") return { status: verdict }
     if (verdict !== "accepted") return { status: "rejected", reason: verdict }
@@ -224,11 +226,12 @@ export const ingest: (
   scope: ScopeRow,
   deviceId: DeviceId,
   batch: Batch,
+  importFacts?: (event: UploadEvent) => ImportFacts,
 ) => Effect.Effect<
   BatchResult,
   NotFound | DeviceInactive | LeaseNotHeld | SqlError,
   SqlClient.SqlClient | SearchIndex | ServerSettings
-> = Effect.fnUntraced(function* (owner, scope, deviceId, batch) {
+> = Effect.fnUntraced(function* (owner, scope, deviceId, batch, importFacts) {
   const now = yield* Clock.currentTimeMillis
   const wellFormed = batch.events.filter((event) => event !== null)
   const [device, stored] = yield* together(
@@ -242,7 +245,8 @@ export const ingest: (
   }
 
   const known = yield* readKnown(owner, device, stored, wellFormed)
-  const { results, accepted } = admit(owner, batch.events, known, (yield* ServerSettings).quotaBytes - scope.usedBytes)
+  const bytesFree = (yield* ServerSettings).quotaBytes - scope.usedBytes
+  const { results, accepted } = admit(owner, batch.events, known, bytesFree, importFacts)
   if (accepted.length === 0) return { results, position: { device: device.writes, account: scope.seq } }
 
   const skewed = Math.abs(batch.sentAt - now) > SKEW_MILLIS

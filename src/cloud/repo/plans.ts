@@ -15,6 +15,7 @@ import type { Caller } from "../../protocol/SyncApi.ts"
 import { firstRowOf, Flag } from "../../sql/rows.ts"
 import { sharingVersion } from "./audit.ts"
 import { enrol } from "./devices.ts"
+import { confirmImport, planImport } from "./imports.ts"
 import { Action, type ProposalError, propose } from "./proposals.ts"
 import type { Query } from "./scopes.ts"
 import { routeProject, shareTurns } from "./sharing.ts"
@@ -41,6 +42,7 @@ export const preparePlan: (owner: UserId, request: PlanRequest) => Query<Plan, P
     const expiresAt = (yield* Clock.currentTimeMillis) + LIFETIME_MILLIS
     const body = JSON.stringify({ action, ...versions } satisfies typeof Body.Type)
     yield* sql`INSERT INTO plans ${sql.insert({ id, owner, hash, body, expires_at: expiresAt })}`
+    if (action.kind === "import") yield* planImport(owner, id, action)
     return { id, hash, expiresAt: new Date(expiresAt).toISOString(), terms }
   },
 )
@@ -62,7 +64,10 @@ export const confirmPlan: (
 
   const { action } = plan.body
   if (action.kind === "sync") return { device: yield* enrol(caller, action) }
-  if (plan.body.sharingVersion !== (yield* sharingVersion(user))) return yield* new PlanRefused({ reason: "stale" })
-  yield* action.kind === "project" ? routeProject(user, action) : shareTurns(user, action)
+  const shares = action.team !== null
+  if (shares && plan.body.sharingVersion !== (yield* sharingVersion(user)))
+    return yield* new PlanRefused({ reason: "stale" })
+  if (action.kind === "import") yield* confirmImport(id, action)
+  else yield* action.kind === "project" ? routeProject(user, action) : shareTurns(user, action)
   return { device: null }
 })

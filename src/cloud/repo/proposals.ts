@@ -12,6 +12,7 @@ import type { PlanRequest, Terms } from "../../protocol/plans.ts"
 import { firstRowOf, rowsOf } from "../../sql/rows.ts"
 import { provenDevice, secretHash } from "./devices.ts"
 import { liveRoutes } from "./grants.ts"
+import { ImportAction } from "./imports.ts"
 import { ownTeam } from "./members.ts"
 import { findTask } from "./reads.ts"
 import { OPENING_CHARACTERS } from "./relist.ts"
@@ -29,6 +30,7 @@ export const Action = Schema.Union(
   }),
   RouteAction,
   TurnsAction,
+  ImportAction,
 )
 
 interface Proposal {
@@ -149,6 +151,26 @@ const proposeTurns: Propose<"turns"> = Effect.fnUntraced(function* (owner, reque
   }
 })
 
+const proposeImport: Propose<"import"> = Effect.fnUntraced(function* (owner, request) {
+  const { kind, manifest, history } = request
+  const device = yield* provenDevice(owner, request.device, request)
+  if (device.state === "revoked") return yield* new DeviceInactive({ reason: "revoked" })
+  const team = request.team && (yield* ownTeam(owner, request.team))
+  return {
+    action: { kind, device: device.id, deviceEpoch: device.epoch, team: request.team, manifest },
+    terms: {
+      device: device.name,
+      scope: "import",
+      team: team && { id: team.id, name: team.name },
+      projectAlias: null,
+      branch: null,
+      includesHistory: true,
+      history,
+      notices: team ? ["futureMembersSee", ...ALWAYS] : ALWAYS,
+    },
+  }
+})
+
 export const propose = (owner: UserId, request: PlanRequest): Query<Proposal, ProposalError> => {
   switch (request.kind) {
     case "sync":
@@ -157,5 +179,7 @@ export const propose = (owner: UserId, request: PlanRequest): Query<Proposal, Pr
       return proposeRoute(owner, request)
     case "turns":
       return proposeTurns(owner, request)
+    case "import":
+      return proposeImport(owner, request)
   }
 }

@@ -40,6 +40,17 @@ const tables = (serial: string): Migration =>
       expires_at BIGINT NOT NULL,
       spent INTEGER NOT NULL DEFAULT 0
     )`,
+    // A plan to import, for as long as batches may come under it.
+    `CREATE TABLE imports (
+      id TEXT PRIMARY KEY,
+      owner TEXT NOT NULL,
+      device TEXT NOT NULL,
+      device_epoch BIGINT NOT NULL,
+      team TEXT,
+      manifest TEXT NOT NULL,
+      confirmed INTEGER NOT NULL DEFAULT 0,
+      expires_at BIGINT NOT NULL
+    )`,
     `CREATE TABLE projects (
       owner TEXT,
       id TEXT,
