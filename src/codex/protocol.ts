@@ -1,4 +1,5 @@
 /** The part of the app-server's protocol that Ally speaks. Fields that Ally does not read are left out. */
+import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import { ThreadId, TurnId } from "../domain/ids.ts"
 
@@ -154,6 +155,14 @@ export const promptOf = (turn: Turn): string => {
 export const answerOf = (turn: Turn): string =>
   turn.items.flatMap((item) => (item.type === "agentMessage" && item.phase !== "commentary" ? item.text : [])).at(-1) ??
   ""
+
+const decodeApiError = Schema.decodeUnknownOption(
+  Schema.parseJson(Schema.Struct({ error: Schema.Struct({ message: Schema.String }) })),
+)
+
+/** Why a turn failed. Codex passes a provider's refusal on as JSON, of which a person needs only the sentence. */
+export const failureOf = ({ error }: Turn): string =>
+  Option.getOrUndefined(decodeApiError(error?.message))?.error.message ?? error?.message ?? ""
 
 /** Settings for opening a thread so that its commands find what the person's terminal finds. */
 export const shellPathConfig = (shellPath: string | null): Readonly<Record<string, string>> =>

@@ -5,12 +5,14 @@ import { Refused } from "../protocol/desk/errors.ts"
 import { type CommonFailure, commonWording } from "./failures/common.ts"
 import { type RecordFailure, recordWording } from "./failures/record.ts"
 import { type SetUpFailure, setUpWording } from "./failures/setUp.ts"
+import { type ThreadFailure, threadWording } from "./failures/threads.ts"
 import type { Wording } from "./failures/wording.ts"
 
-export type Failure = CommonFailure | SetUpFailure | RecordFailure
+export type Failure = CommonFailure | ThreadFailure | SetUpFailure | RecordFailure
 
 const wording: Wording<Failure> = {
   ...commonWording,
+  ...threadWording,
   ...setUpWording,
   ...recordWording,
 }

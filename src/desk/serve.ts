@@ -15,8 +15,10 @@ import { DeskApi } from "../protocol/DeskApi.ts"
 import { pageResponse } from "../protocol/pages.ts"
 import { admit } from "./admission.ts"
 import { assistants } from "./assistants.ts"
+import { conversation } from "./conversation.ts"
 import { events } from "./events.ts"
 import { record } from "./record.ts"
+import { threads } from "./threads.ts"
 
 const USUAL_PORT = 7400
 
@@ -24,7 +26,7 @@ const USUAL_PORT = 7400
 const MAX_BODY_BYTES = 8 * 2 ** 20
 
 const routes = HttpApiBuilder.api(DeskApi).pipe(
-  Layer.provide([events, assistants, record]),
+  Layer.provide([events, threads, conversation, assistants, record]),
   Layer.provideMerge(
     Layer.mergeAll(HttpApiBuilder.Router.Live, HttpApiBuilder.Middleware.layer, NodeHttpServer.layerContext),
   ),

@@ -4,6 +4,7 @@ import * as Layer from "effect/Layer"
 import type * as Option from "effect/Option"
 import * as CodexExecutable from "../codex/CodexExecutable.ts"
 import { Bots } from "../desk/assistants.ts"
+import * as Mishaps from "../desk/Mishaps.ts"
 import { serveDesk } from "../desk/serve.ts"
 import * as Feishu from "../feishu/bridge.ts"
 import { Connections } from "../feishu/Connections.ts"
@@ -48,6 +49,7 @@ const host = (options: HostOptions) =>
   Layer.merge(Feishu.inbound(options), syncing).pipe(
     Layer.provideMerge(record),
     Layer.provideMerge(hostedThreads),
+    Layer.provideMerge(Mishaps.layer),
     Layer.provideMerge(Feishu.outbound),
     // Layers are shared by reference, so these are the ones that `hostedThreads` writes to.
     Layer.provide([LiveTurns.layer, AwaitedTurns.layer]),

@@ -3,17 +3,27 @@ import * as HttpApi from "@effect/platform/HttpApi"
 import * as HttpApiEndpoint from "@effect/platform/HttpApiEndpoint"
 import * as HttpApiGroup from "@effect/platform/HttpApiGroup"
 import * as HttpApiSchema from "@effect/platform/HttpApiSchema"
+import * as Schema from "effect/Schema"
 import { AssistantsGroup } from "./desk/assistants.ts"
+import { ConversationGroup } from "./desk/conversation.ts"
 import { Refused, TokenRequired } from "./desk/errors.ts"
 import { RecordGroup } from "./desk/record.ts"
+import { ThreadsGroup } from "./desk/threads.ts"
 
-/** Server-sent events. `changed` is a hint that the host's database has, and comes once on connecting. */
+/**
+ * Server-sent events. `changed` is a hint that the host's database has, and comes once on connecting. With `thread`,
+ * that thread's `LiveEvents` come too. `busy` gives the `BusyThreads`.
+ */
 class Events extends HttpApiGroup.make("events").add(
-  HttpApiEndpoint.get("stream")`/events`.addSuccess(HttpApiSchema.Text({ contentType: "text/event-stream" })),
+  HttpApiEndpoint.get("stream")`/events`
+    .setUrlParams(Schema.Struct({ thread: Schema.optional(Schema.String) }))
+    .addSuccess(HttpApiSchema.Text({ contentType: "text/event-stream" })),
 ) {}
 
 export class DeskApi extends HttpApi.make("desk")
   .add(Events)
+  .add(ThreadsGroup)
+  .add(ConversationGroup)
   .add(AssistantsGroup)
   .add(RecordGroup)
   .addError(Refused)

@@ -37,7 +37,7 @@ export class LiveTurns extends Context.Tag("ally/LiveTurns")<
 
 const THINKING: Activity = { kind: "thinking", detail: "" }
 
-const activityOf = (item: Item): Activity => {
+export const activityOf = (item: Item): Activity => {
   switch (item.type) {
     case "agentMessage":
       return { kind: "writing", detail: "" }
@@ -81,7 +81,8 @@ export const make: Effect.Effect<LiveTurns["Type"]> = Effect.gen(function* () {
       case "item/started":
         return update(params.threadId, params.turnId, ({ text }) => ({
           activity: activityOf(params.item),
-          text: params.item.type === "agentMessage" ? params.item.text : text,
+          // Codex drops a half-written message when a prompt joins the turn.
+          text: params.item.type === "agentMessage" ? params.item.text : params.item.type === "userMessage" ? "" : text,
         }))
       case "item/agentMessage/delta":
         return update(params.threadId, params.turnId, ({ text }) => ({ text: text + params.delta }))

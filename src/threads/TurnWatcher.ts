@@ -14,7 +14,7 @@ import * as Layer from "effect/Layer"
 import { declineReply, threadOfRequest } from "../codex/approvals.ts"
 import type { CodexClient, CodexEvent } from "../codex/CodexClient.ts"
 import { isHeldElsewhere, isUnknownThread } from "../codex/errors.ts"
-import { answerOf, threadOfNotification, type Turn } from "../codex/protocol.ts"
+import { answerOf, failureOf, threadOfNotification, type Turn } from "../codex/protocol.ts"
 import { follow, recentTurns, rootOf, unfollow } from "../codex/threads.ts"
 import type { Assistant } from "../domain/assistant.ts"
 import type { ThreadId, TurnId } from "../domain/ids.ts"
@@ -43,7 +43,7 @@ export class TurnWatcher extends Context.Tag("ally/TurnWatcher")<
 const KEEP_LOADED_MILLIS = 30 * 60 * 1000
 
 const noticeOf = (turn: Turn): Notice => {
-  if (turn.status === "failed") return { _tag: "TurnFailed", reason: turn.error?.message ?? "" }
+  if (turn.status === "failed") return { _tag: "TurnFailed", reason: failureOf(turn) }
   return turn.status === "completed" ? { _tag: "Answered", answer: answerOf(turn) } : { _tag: "TurnInterrupted" }
 }
 

@@ -30,7 +30,8 @@ export interface ModelRequest {
   body: RequestBody
 }
 
-type Reply = { text: string } | { tool: string; args: object } | { error: string }
+/** `more` is the rest of an answer, which stays half written until then. */
+type Reply = { text: string; more?: Promise<string> } | { tool: string; args: object } | { error: string }
 type Script = (request: ModelRequest) => Reply | Promise<Reply>
 
 const CODEX_CONTEXT = /^(<([a-z_]+)[ >][^]*<\/\2>\s*$|# AGENTS\.md instructions)/
@@ -55,7 +56,7 @@ function toRequest(body: RequestBody): ModelRequest {
   }
 }
 
-function send(response: ServerResponse, reply: Reply) {
+async function send(response: ServerResponse, reply: Reply) {
   if ("error" in reply) {
     response.writeHead(400, { "content-type": "application/json" })
     response.end(JSON.stringify({ error: { message: reply.error, type: "invalid_request_error" } }))
@@ -73,7 +74,10 @@ function send(response: ServerResponse, reply: Reply) {
     const item = { type: "message", role: "assistant", id: `msg_${id}`, phase: "final_answer", content: [] }
     emit("response.output_item.added", { item })
     emit("response.output_text.delta", { delta: reply.text })
-    emit("response.output_item.done", { item: { ...item, content: [{ type: "output_text", text: reply.text }] } })
+    const more = (await reply.more) ?? ""
+    if (more !== "") emit("response.output_text.delta", { delta: more })
+    const content = [{ type: "output_text", text: reply.text + more }]
+    emit("response.output_item.done", { item: { ...item, content } })
   }
   emit("response.completed", { response: { id, usage: { input_tokens: 1, output_tokens: 1, total_tokens: 2 } } })
   response.end()
@@ -105,7 +109,7 @@ export async function startModel() {
     if (incoming.method !== "POST" || incoming.url !== "/v1/responses") return void response.writeHead(404).end()
     // A Codex that is killed mid-request leaves half a body.
     const body = await json(incoming).catch(() => undefined)
-    if (body !== undefined) send(response, await replyTo(toRequest(body as RequestBody)))
+    if (body !== undefined) await send(response, await replyTo(toRequest(body as RequestBody)))
   })
   await once(server.listen(0, "127.0.0.1"), "listening")
 

@@ -1,6 +1,16 @@
 import type { ReactNode } from "react"
 import { Page } from "../kit/Shell.tsx"
+import { Loaded } from "../kit/States.tsx"
+import { useAssistants } from "./api.ts"
+import { AssistantState } from "./AssistantState.tsx"
+import { ThreadList } from "./ThreadList.tsx"
+import { useThreads } from "./threads.ts"
 
 export default function AssistantPage({ name }: { readonly name: string }): ReactNode {
-  return <Page title={name}>{null}</Page>
+  const assistant = useAssistants().data?.find((each) => each.name === name)
+  return (
+    <Page title={name} facts={assistant && <AssistantState assistant={assistant} />}>
+      <Loaded query={useThreads(name)}>{(listing) => <ThreadList assistant={name} listing={listing} />}</Loaded>
+    </Page>
+  )
 }

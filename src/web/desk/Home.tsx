@@ -1,12 +1,14 @@
+import { useQuery } from "@tanstack/react-query"
 import { Bot } from "lucide-react"
 import type { ReactNode } from "react"
 import { Redirect } from "wouter"
+import { run } from "../kit/client.ts"
 import { Copyable } from "../kit/CopyButton.tsx"
 import { Page } from "../kit/Shell.tsx"
 import { Empty, Loaded } from "../kit/States.tsx"
 import { wordsHook } from "../kit/words.ts"
 import { AddAssistant } from "./AddAssistant.tsx"
-import { useAssistants } from "./api.ts"
+import { api, useAssistants } from "./api.ts"
 
 const useWords = wordsHook({
   en: { welcome: "Welcome", none: "No assistant yet", how: "To make one, run this in your project's folder:" },
@@ -26,8 +28,17 @@ const Welcome = (): ReactNode => {
   )
 }
 
-export const Home = (): ReactNode => (
+const FirstAssistant = (): ReactNode => (
   <Loaded query={useAssistants()}>
     {([first]) => (first ? <Redirect replace href={`/assistants/${first.name}`} /> : <Welcome />)}
   </Loaded>
 )
+
+export const Home = (): ReactNode => {
+  const bound = useQuery({ queryKey: ["bound"], queryFn: () => run(api.threads.bound()), gcTime: 0 })
+  return (
+    <Loaded query={bound}>
+      {({ thread }) => (thread ? <Redirect replace href={`/threads/${thread.handle}`} /> : <FirstAssistant />)}
+    </Loaded>
+  )
+}

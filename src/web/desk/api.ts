@@ -31,8 +31,27 @@ export const queries = new QueryClient({
   },
 })
 
+// An event fills this and nothing could fetch it again, so it stays while no screen shows it.
+queries.setQueryDefaults(["busy"], { gcTime: Infinity })
+
 /** Queries whose key begins so are asked again whenever the host's database changes. */
 export const STORED = "stored"
+
+const refreshing = new Map<string, { again: boolean }>()
+
+/** Asks again, after any answer that is on its way: that one may predate the change, and a flood must not starve it. */
+export const refresh = async (queryKey: ReadonlyArray<string>): Promise<void> => {
+  const name = queryKey.join(" ")
+  const under = refreshing.get(name)
+  if (under) return void (under.again = true)
+  const round = { again: true }
+  refreshing.set(name, round)
+  while (round.again) {
+    round.again = queries.isFetching({ queryKey, type: "active" }) > 0
+    await queries.invalidateQueries({ queryKey }, { cancelRefetch: false })
+  }
+  refreshing.delete(name)
+}
 
 export const useAssistants = (): UseQueryResult<ReadonlyArray<DeskAssistant>> =>
   useQuery({ queryKey: [STORED, "assistants"], queryFn: ({ signal }) => run(api.assistants.list(), signal) })

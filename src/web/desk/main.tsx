@@ -1,17 +1,17 @@
 import { Bot, Compass, Folder, KeyRound, NotebookText, RefreshCw } from "lucide-react"
 import { lazy, type ReactNode } from "react"
-import { Route, Switch } from "wouter"
+import { Route, Switch, useRoute } from "wouter"
 import { Refused, TokenRequired } from "../../protocol/desk/errors.ts"
 import { Copyable } from "../kit/CopyButton.tsx"
 import { mount } from "../kit/mount.tsx"
 import { Screens } from "../kit/Screens.tsx"
 import { NavLink, Page, Shell } from "../kit/Shell.tsx"
 import { Empty } from "../kit/States.tsx"
-import { useEvents } from "../kit/useEvents.ts"
 import { wordsHook } from "../kit/words.ts"
 import { AddAssistant } from "./AddAssistant.tsx"
-import { queries, STORED, token, useAssistants } from "./api.ts"
+import { queries, useAssistants } from "./api.ts"
 import { Home } from "./Home.tsx"
+import { useHostEvents } from "./live.ts"
 
 // Each screen is fetched when it is first shown.
 const AssistantPage = lazy(() => import("./AssistantPage.tsx"))
@@ -44,11 +44,10 @@ const useWords = wordsHook({
   },
 })
 
-const lookAgain = (): void => void queries.invalidateQueries({ queryKey: [STORED] })
-
 const Desk = (): ReactNode => {
   const [words, assistants] = [useWords(), useAssistants()]
-  const { offline } = useEvents("desk", () => `/api/events?token=${token()}`, { changed: lookAgain, error: lookAgain })
+  const [, onScreen] = useRoute("/threads/:handle")
+  const { offline } = useHostEvents(onScreen?.handle)
   if (assistants.error instanceof TokenRequired) {
     return (
       <main>

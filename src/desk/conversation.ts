@@ -1,0 +1,91 @@
+import * as HttpApiBuilder from "@effect/platform/HttpApiBuilder"
+import * as Clock from "effect/Clock"
+import * as Effect from "effect/Effect"
+import * as Fiber from "effect/Fiber"
+import { failureOf, type Item, textOf, type Turn } from "../codex/protocol.ts"
+import type { TurnId } from "../domain/ids.ts"
+import { makeLanes } from "../domain/lanes.ts"
+import { clip } from "../domain/text.ts"
+import type { Decision, DeskTurn, Entry } from "../protocol/desk/conversation.ts"
+import { DeskApi } from "../protocol/DeskApi.ts"
+import { Assistants } from "../threads/Assistants.ts"
+import { CodexAccess } from "../threads/CodexAccess.ts"
+import { Conversations, type Sent } from "../threads/Conversations.ts"
+import { activityOf } from "../threads/LiveTurns.ts"
+import { ThreadRegistry } from "../threads/ThreadRegistry.ts"
+import { refusing } from "./refusing.ts"
+
+/** A step only says what Codex did, and a command can hold a whole file. */
+const STEP_LIMIT = 2000
+
+const entriesOf = (item: Item): ReadonlyArray<Entry> => {
+  if (item.type === "userMessage") {
+    const images = item.content.filter(({ type }) => /image/i.test(type)).length
+    return [{ kind: "prompt", text: textOf(item.content), images, messageId: item.clientId ?? null }]
+  }
+  if (item.type === "agentMessage") return item.text === "" ? [] : [{ kind: "answer", text: item.text }]
+  const { kind, detail } = activityOf(item)
+  return kind === "thinking" || kind === "writing" ? [] : [{ kind, text: clip(detail, STEP_LIMIT) }]
+}
+
+const shownTurn = (turn: Turn): DeskTurn => ({
+  id: turn.id,
+  status: turn.status,
+  entries: turn.items.flatMap(entriesOf),
+  failure: failureOf(turn),
+})
+
+export const conversation = HttpApiBuilder.group(DeskApi, "conversation", (handlers) =>
+  Effect.gen(function* () {
+    const [assistants, registry] = yield* Effect.all([Assistants, ThreadRegistry])
+    const [conversations, access] = yield* Effect.all([Conversations, CodexAccess])
+    const messages = yield* makeLanes<string>()
+    // A message that joins a running turn is in Codex's history only once the model has read it.
+    const taken = new Map<string, Sent>()
+
+    const locate = Effect.fnUntraced(function* (handle: string) {
+      const thread = yield* registry.byHandle(handle)
+      return { thread, assistant: yield* assistants.get(thread.assistant) }
+    })
+
+    /** Codex reads this without the thread's lock, so looking takes nothing from the owner. */
+    const history = Effect.fnUntraced(function* (handle: string, limit: number, cursor: string | undefined) {
+      const { thread, assistant } = yield* locate(handle)
+      const codex = yield* access.client(assistant)
+      const page = yield* codex.request("thread/turns/list", { threadId: thread.id, limit, cursor, itemsView: "full" })
+      return { turns: page.data.map(shownTurn).reverse(), older: page.nextCursor }
+    })
+
+    const send = Effect.fnUntraced(
+      function* (handle: string, messageId: string, text: string, recovered: boolean) {
+        const { assistant } = yield* locate(handle)
+        const sent =
+          taken.get(messageId) ??
+          (yield* conversations.prompt({ assistant, surface: "desk", handle, messageId, text, recovered }))
+        taken.set(messageId, sent)
+        return { steered: sent.steered }
+      },
+      // A closed tab must not leave a turn begun and unnoted.
+      (sending, _, messageId) => Effect.flatMap(Effect.forkDaemon(messages.run(messageId, sending)), Fiber.join),
+    )
+
+    const stop = Effect.fnUntraced(function* (handle: string, turn: TurnId) {
+      const { thread, assistant } = yield* locate(handle)
+      yield* conversations.interrupt(assistant, "desk", { handle: thread.handle, turn })
+    })
+
+    const decide = Effect.fnUntraced(function* (handle: string, request: string, response: Decision) {
+      const { assistant } = yield* registry.byHandle(handle)
+      const receivedAt = yield* Clock.currentTimeMillis
+      yield* conversations.decide({ assistant, surface: "desk", handle, request, response, receivedAt })
+    }, Effect.uninterruptible)
+
+    return handlers
+      .handle("history", ({ path, urlParams }) => refusing(history(path.handle, urlParams.limit, urlParams.cursor)))
+      .handle("send", ({ path, payload }) =>
+        refusing(send(path.handle, payload.messageId, payload.text, payload.retry)),
+      )
+      .handle("stop", ({ path, payload }) => refusing(stop(path.handle, payload.turn)))
+      .handle("decide", ({ path, payload }) => refusing(decide(path.handle, payload.request, payload.response)))
+  }),
+)

@@ -1,0 +1,122 @@
+import * as HttpApiEndpoint from "@effect/platform/HttpApiEndpoint"
+import * as HttpApiGroup from "@effect/platform/HttpApiGroup"
+import * as Schema from "effect/Schema"
+import { TurnId } from "../../domain/ids.ts"
+import { handle } from "./threads.ts"
+
+export const StepKind = Schema.Literal("running", "editing", "searching", "usingTool")
+
+export const Entry = Schema.Union(
+  Schema.Struct({
+    kind: Schema.Literal("prompt"),
+    text: Schema.String,
+    images: Schema.Number,
+    messageId: Schema.NullOr(Schema.String),
+  }),
+  Schema.Struct({ kind: Schema.Literal("answer"), text: Schema.String }),
+  Schema.Struct({ kind: StepKind, text: Schema.String }),
+)
+export type Entry = typeof Entry.Type
+
+export const DeskTurn = Schema.Struct({
+  id: TurnId,
+  status: Schema.Literal("inProgress", "completed", "interrupted", "failed"),
+  entries: Schema.Array(Entry),
+  failure: Schema.String,
+})
+export type DeskTurn = typeof DeskTurn.Type
+
+/** Oldest first. `older` is the cursor of the page before. */
+export const History = Schema.Struct({ turns: Schema.Array(DeskTurn), older: Schema.NullOr(Schema.String) })
+export type History = typeof History.Type
+
+/** How a turn goes. Its text comes apart from this, as `TextDelta`. */
+export const Progress = Schema.Struct({
+  turn: Schema.NullOr(TurnId),
+  activity: Schema.NullOr(
+    Schema.Struct({ kind: Schema.Literal("thinking", "writing", ...StepKind.literals), detail: Schema.String }),
+  ),
+  /** A request is open, on whichever surface owns the thread. */
+  waiting: Schema.Boolean,
+})
+export type Progress = typeof Progress.Type
+
+/** Codex's latest message is now the first `keep` characters of what was sent before, and then `add`. */
+export const TextDelta = Schema.Struct({ turn: TurnId, keep: Schema.Number, add: Schema.String })
+export type TextDelta = typeof TextDelta.Type
+
+const FileChange = Schema.Struct({
+  path: Schema.String,
+  kind: Schema.Struct({
+    type: Schema.Literal("add", "delete", "update"),
+    move_path: Schema.optional(Schema.NullOr(Schema.String)),
+  }),
+  diff: Schema.String,
+})
+
+const Ask = Schema.Union(
+  Schema.Struct({
+    kind: Schema.Literal("command"),
+    command: Schema.String,
+    folder: Schema.String,
+    reason: Schema.String,
+  }),
+  Schema.Struct({ kind: Schema.Literal("files"), changes: Schema.Array(FileChange), reason: Schema.String }),
+  Schema.Struct({
+    kind: Schema.Literal("question"),
+    question: Schema.String,
+    options: Schema.Array(Schema.Struct({ label: Schema.String, description: Schema.String })),
+  }),
+)
+
+/** What Codex asks of the desk. An answer names `key`, so that it can answer nothing else. */
+export const OpenRequest = Schema.Struct({ key: Schema.String, ask: Ask })
+export type OpenRequest = typeof OpenRequest.Type
+
+export const Decision = Schema.Union(Schema.Literal("accept", "decline"), Schema.Struct({ answer: Schema.String }))
+export type Decision = typeof Decision.Type
+
+/** What befell the desk's latest turn that Codex's history does not tell. */
+export const Mishap = Schema.Union(
+  Schema.TaggedStruct("TurnLost", {}),
+  Schema.TaggedStruct("RequestDeclined", { method: Schema.String }),
+)
+export type Mishap = typeof Mishap.Type
+
+/** The events of the thread on screen, by name. Each comes when it changes; all but `text` on connecting too. */
+export const LiveEvents = {
+  progress: Progress,
+  text: TextDelta,
+  request: Schema.NullOr(OpenRequest),
+  mishaps: Schema.Array(Mishap),
+}
+
+const Message = Schema.Struct({
+  text: Schema.NonEmptyString,
+  messageId: Schema.UUID,
+  /** An earlier try got no answer, so Codex may have the message already. */
+  retry: Schema.Boolean,
+})
+
+export class ConversationGroup extends HttpApiGroup.make("conversation")
+  .add(
+    HttpApiEndpoint.get("history")`/threads/${handle}/turns`
+      .setUrlParams(
+        Schema.Struct({
+          limit: Schema.NumberFromString.pipe(Schema.int(), Schema.between(1, 100)),
+          cursor: Schema.optional(Schema.String),
+        }),
+      )
+      .addSuccess(History),
+  )
+  .add(
+    HttpApiEndpoint.post("send")`/threads/${handle}/messages`
+      .setPayload(Message)
+      .addSuccess(Schema.Struct({ steered: Schema.Boolean })),
+  )
+  .add(HttpApiEndpoint.post("stop")`/threads/${handle}/stop`.setPayload(Schema.Struct({ turn: TurnId })))
+  .add(
+    HttpApiEndpoint.post("decide")`/threads/${handle}/decision`.setPayload(
+      Schema.Struct({ request: Schema.String, response: Decision }),
+    ),
+  ) {}
