@@ -15,6 +15,7 @@ import { foldTyped } from "../domain/text.ts"
 import { type Credentials, type PasswordChange, type Session, User } from "../protocol/accounts.ts"
 import { NotSignedIn, type RateLimited, WrongCredentials } from "../protocol/errors.ts"
 import type { Caller } from "../protocol/SyncApi.ts"
+import { prepared } from "../sql/prepared.ts"
 import { firstRowOf } from "../sql/rows.ts"
 import { hashPassword, passwordFits } from "./passwords.ts"
 import { makeRateLimit } from "./rateLimit.ts"
@@ -142,7 +143,7 @@ export const make: Effect.Effect<SignIn["Type"], never, SqlClient.SqlClient> = E
   })
 
   const callerOf = Effect.fn("SignIn.callerOf")(function* (session: string) {
-    const row = yield* ownerRow(sql`SELECT owner FROM sessions WHERE token_hash = ${session}`)
+    const row = yield* ownerRow(prepared(sql`SELECT owner FROM sessions WHERE token_hash = ${session}`))
     return row ? { user: row.owner, session } : yield* new NotSignedIn()
   })
 

@@ -3,7 +3,7 @@ import * as Schema from "effect/Schema"
 import { EventKind, LIMITS } from "../domain/event.ts"
 import { DeviceId, EventId, PlanId, ProjectId, RouteId, TaskId, TeamId, TurnKey } from "../domain/recordIds.ts"
 import type { LossReason, Withheld } from "../domain/syncState.ts"
-import { Count, Label, Secret, Time, wireId } from "./fields.ts"
+import { Count, countBelow, Label, Secret, Time, wireId } from "./fields.ts"
 
 export const DeviceState = Schema.Literal("active", "paused", "revoked")
 export type DeviceState = typeof DeviceState.Type
@@ -73,13 +73,13 @@ export const UploadEvent = Schema.Struct({
   task: wireId(TaskId),
   turn: wireId(TurnKey),
   kind: EventKind,
-  ordinal: Count.pipe(Schema.lessThan(1_000_000)),
+  ordinal: countBelow(1_000_000),
   /** The same for all events of a turn, and higher for a later turn. */
   turnOrder: Count,
   /** Counts the collector's events from 1. */
   sourceSeq: Count,
   /** Milliseconds, by the device's clock. */
-  occurredAt: Count.pipe(Schema.lessThan(8.64e15)),
+  occurredAt: countBelow(8.64e15),
   text: Schema.String,
   cut: Schema.Boolean,
   project: wireId(ProjectId),
