@@ -30,8 +30,8 @@ const LONGEST_IDENTIFIER = 128
 const SNIPPET_LENGTH = 160
 const SNIPPET_LEAD = 24
 
-const UNSPACED = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}ーｰﾞﾟ`
-const PIECE = new RegExp(String.raw`([${UNSPACED}]+)|(?:(?![${UNSPACED}])[\p{L}\p{N}\p{M}_＿])+`, "gu")
+const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}ーｰﾞﾟ]/u
+const IN_WORD = /[\p{L}\p{N}\p{M}_＿]/u
 const PART = /\p{Lu}{2,}s(?!\p{Ll})|\p{Lu}+(?=\p{Lu}\p{Ll})|\p{Lu}*[^\p{Lu}_＿]+|\p{Lu}+/gu
 const PLAIN_WORD = /^[A-Z]?[a-z\d]*$/
 const PLAIN_RUN = /^[\u4e00-\u9fff]+$/
@@ -39,6 +39,31 @@ const PLAIN_RUN = /^[\u4e00-\u9fff]+$/
 /** Lower case spells a sigma by its place in the word, which differs between an identifier and its parts. */
 const foldWord = (word: string): string => foldTyped(word).replaceAll("_", "").replaceAll("ς", "σ")
 const foldRun = (run: string): string => (PLAIN_RUN.test(run) ? run : run.normalize("NFKC"))
+
+const [GAP, WORD, RUN] = [1, 2, 3]
+/** By code point. Remembering is several times faster than matching Unicode properties all along a text. */
+const kinds = new Uint8Array(0x110000)
+
+const learnKind = (point: number): number => {
+  const character = String.fromCodePoint(point)
+  return (kinds[point] = UNSPACED.test(character) ? RUN : IN_WORD.test(character) ? WORD : GAP)
+}
+
+/** Visits each word and each run as it is written, until `visit` says that it has seen enough. */
+const visitPieces = (text: string, visit: (piece: string, isRun: boolean, start: number) => boolean | void): void => {
+  let start = 0
+  let open = GAP
+  for (let at = 0; at <= text.length;) {
+    const point = at < text.length ? (text.codePointAt(at) ?? 0) : 0
+    const kind = kinds[point] || learnKind(point)
+    if (kind !== open) {
+      if (open !== GAP && visit(text.slice(start, at), open === RUN, start) === true) return
+      start = at
+      open = kind
+    }
+    at += point > 0xffff ? 2 : 1
+  }
+}
 
 type Visit = (folded: string, start: number, end: number) => void
 
@@ -56,55 +81,53 @@ const visitIdentifier = (identifier: string, at: number, visit: Visit): void => 
   })
 }
 
-const scan = (text: string, visitWord: Visit, visitRun: Visit): void => {
-  for (const { 0: piece, 1: run, index } of text.matchAll(PIECE)) {
-    if (run !== undefined) visitRun(foldRun(run), index, index + run.length)
-    else if (PLAIN_WORD.test(piece)) visitWord(piece.toLowerCase(), index, index + piece.length)
-    else visitIdentifier(piece, index, visitWord)
-  }
-}
+const scan = (text: string, visitWord: Visit, visitRun: Visit, isEnough?: (reached: number) => boolean): void =>
+  visitPieces(text, (piece, isRun, start) => {
+    const end = start + piece.length
+    if (isRun) visitRun(foldRun(piece), start, end)
+    else if (PLAIN_WORD.test(piece)) visitWord(piece.toLowerCase(), start, end)
+    else visitIdentifier(piece, start, visitWord)
+    return isEnough?.(end)
+  })
 
 /** Undefined when nothing typed can be searched for. */
 export const parseSearch = (typed: string): Search | undefined => {
   const words = new Set<string>()
   const runs = new Set<string>()
-  for (const [piece, run] of typed.replace(/\p{Default_Ignorable_Code_Point}/gu, "").matchAll(PIECE)) {
-    if (run === undefined) words.add(foldWord(piece))
-    else runs.add(foldRun(run))
-  }
+  visitPieces(typed.replace(/\p{Default_Ignorable_Code_Point}/gu, ""), (piece, isRun) => {
+    if (isRun) runs.add(foldRun(piece))
+    else words.add(foldWord(piece))
+  })
   words.delete("")
   return words.size + runs.size === 0 ? undefined : { words: [...words], runs: [...runs] }
 }
 
-/** FNV-1a. As numbers, tokens are small, quick to compare, and can never be read as an engine's query syntax. */
-export const tokenOf = (text: string, start = 0, end: number = text.length): number => {
-  let hash = 0x811c9dc5
+/** FNV-1a, in 31 bits. */
+const tokenOf = (text: string, start: number, end: number): number => {
+  let hash = 0x811c9dc5 | 0
   for (let at = start; at < end; at++) hash = Math.imul(hash ^ text.charCodeAt(at), 0x01000193)
   return hash >>> 1
 }
 
-const addPairs = (tokens: Set<number>, run: string): void => {
-  for (let at = 0; at + 2 <= run.length; at++) tokens.add(tokenOf(run, at, at + 2))
-}
-
-/** The tokens to index a text under: its words, and each character and pair of characters in its runs. */
-export const textTokens = (text: string): ReadonlyArray<number> => {
-  const tokens = new Set<number>()
+/** The tokens to index a text under, repeats included: its words, and each character and pair of them in its runs. */
+export const visitTokens = (text: string, visit: (token: number) => void): void =>
   scan(
     text,
-    (word) => tokens.add(tokenOf(word)),
+    (word) => visit(tokenOf(word, 0, word.length)),
     (run) => {
-      for (let at = 0; at < run.length; at++) tokens.add(tokenOf(run, at, at + 1))
-      addPairs(tokens, run)
+      for (let at = 0; at < run.length; at++) {
+        visit(tokenOf(run, at, at + 1))
+        if (at > 0) visit(tokenOf(run, at - 1, at + 1))
+      }
     },
   )
-  return [...tokens]
-}
 
 /** The tokens that every matching text has. */
 export const searchTokens = ({ words, runs }: Search): ReadonlyArray<number> => {
-  const tokens = new Set([...words, ...runs.filter((run) => run.length === 1)].map((word) => tokenOf(word)))
-  for (const run of runs) addPairs(tokens, run)
+  const tokens = new Set(
+    [...words, ...runs.filter((run) => run.length === 1)].map((word) => tokenOf(word, 0, word.length)),
+  )
+  for (const run of runs) for (let at = 1; at < run.length; at++) tokens.add(tokenOf(run, at - 1, at + 1))
   return [...tokens]
 }
 
@@ -118,37 +141,43 @@ const merged = (ranges: ReadonlyArray<Range>): ReadonlyArray<Range> => {
   return result
 }
 
-const locate = (text: string, search: Search): { readonly ranges: ReadonlyArray<Range>; readonly all: boolean } => {
+/** Once every word is found, it looks no further than `reach` beyond the first match. */
+const locate = (
+  text: string,
+  search: Search,
+  reach: number,
+): { readonly ranges: ReadonlyArray<Range>; readonly all: boolean } => {
   const ranges: Array<Range> = []
-  const found = new Set<string>()
+  const missing = new Set([...search.words, ...search.runs])
   scan(
     text,
     (word, start, end) => {
       if (!search.words.includes(word)) return
-      found.add(word)
+      missing.delete(word)
       ranges.push([start, end])
     },
     (run, start, end) => {
       for (const wanted of search.runs) {
         for (let at = run.indexOf(wanted); at >= 0; at = run.indexOf(wanted, at + wanted.length)) {
-          found.add(wanted)
+          missing.delete(wanted)
           // Offsets do not carry over where folding changed the length, as it does for half-width kana.
           ranges.push(run.length === end - start ? [start + at, start + at + wanted.length] : [start, end])
         }
       }
     },
+    (reached) => missing.size === 0 && reached > (ranges[0]?.[0] ?? 0) + reach,
   )
-  return { ranges: merged(ranges), all: [...search.words, ...search.runs].every((wanted) => found.has(wanted)) }
+  return { ranges: merged(ranges), all: missing.size === 0 }
 }
 
 /** Every place where any word of the search is, in order and without overlaps. */
-export const matchesIn = (text: string, search: Search): ReadonlyArray<Range> => locate(text, search).ranges
+export const matchesIn = (text: string, search: Search): ReadonlyArray<Range> => locate(text, search, Infinity).ranges
 
 const characterStart = (text: string, at: number): number => ((text.codePointAt(at - 1) ?? 0) > 0xffff ? at - 1 : at)
 
 /** One line around the first match, or undefined when the text does not match. */
 export const snippetOf = (text: string, search: Search): Snippet | undefined => {
-  const { ranges, all } = locate(text, search)
+  const { ranges, all } = locate(text, search, SNIPPET_LENGTH)
   const [first] = ranges
   if (!all || first === undefined) return undefined
   const from = characterStart(text, Math.max(0, first[0] - SNIPPET_LEAD))

@@ -8,10 +8,11 @@ import { describe, expect, test } from "vitest"
 import { textSource } from "../../scripts/bench/text.ts"
 import { Visibility } from "../../src/cloud/repo/Visibility.ts"
 import { indexRound } from "../../src/cloud/search/indexer.ts"
-import { tokenStore } from "../../src/cloud/search/tokenStore.ts"
+import { pksUnder, postingsOf } from "../../src/cloud/search/postings.ts"
+import { addSegment } from "../../src/cloud/search/segments.ts"
 import * as Search from "../../src/cloud/SearchIndex.ts"
 import { TaskId, TeamId, UserId } from "../../src/domain/recordIds.ts"
-import { parseSearch, snippetOf } from "../../src/domain/search.ts"
+import { parseSearch, searchTokens, snippetOf } from "../../src/domain/search.ts"
 import * as ServerDatabase from "../../src/sql/ServerDatabase.ts"
 import { engines, freshDatabase } from "../support/postgres.ts"
 
@@ -24,19 +25,22 @@ const replica = Effect.fnUntraced(function* (url: string) {
   yield* sql`INSERT INTO scopes (id) VALUES (${author}), (${reader}), (${team}) ON CONFLICT DO NOTHING`
   const listing = (scope: string, task: string, owner: string) =>
     sql`INSERT INTO listings VALUES (${scope}, ${task}, ${owner}, 'project', '{}', 0, 0, 0) ON CONFLICT DO NOTHING`
-  const store = Effect.fnUntraced(function* (owner: UserId, events: Array<[pk: number, task: string, text: string]>) {
-    for (const [pk, task, text] of events) {
-      yield* sql`INSERT INTO tasks (id, owner, head) VALUES (${task}, ${owner}, ${task}) ON CONFLICT DO NOTHING`
-      yield* listing(owner, task, owner)
-      yield* sql`INSERT INTO events VALUES (${pk}, ${task}, 'turn', 'prompt', ${pk}, 0, 0, 0, 0, 0, 0, 0, 0, ${text})`
-    }
-    yield* index.enqueue(owner, sql`SELECT pk FROM events WHERE pk IN ${sql.in(events.map(([pk]) => pk))}`)
-  }, sql.withTransaction)
+  const store = Effect.fnUntraced(
+    function* (owner: UserId, events: Array<[pk: number, task: string, text: string]>, bytes: number = 0) {
+      for (const [pk, task, text] of events) {
+        yield* sql`INSERT INTO tasks (id, owner, head) VALUES (${task}, ${owner}, ${task}) ON CONFLICT DO NOTHING`
+        yield* listing(owner, task, owner)
+        yield* sql`INSERT INTO events VALUES (${pk}, ${task}, 'turn', 'prompt', ${pk}, 0, 0, 0, 0, 0, 0, 0, ${bytes}, ${text})`
+      }
+      yield* index.enqueue(owner, sql`SELECT pk, bytes FROM events WHERE pk IN ${sql.in(events.map(([pk]) => pk))}`)
+    },
+    (work) => sql.withTransaction(work),
+  )
   const remove = (task: string) =>
     sql.withTransaction(Effect.zipRight(index.forget(TaskId.make(task)), sql`DELETE FROM events WHERE task = ${task}`))
   const indexed = Effect.zipRight(
     index.wake,
-    Effect.repeat(sql`SELECT 1 FROM search_queue`, {
+    Effect.repeat(sql`SELECT 1 FROM search_segments WHERE buckets = 0`, {
       until: (rows) => rows.length === 0,
       schedule: Schedule.spaced(10),
     }),
@@ -46,18 +50,21 @@ const replica = Effect.fnUntraced(function* (url: string) {
     const { hits, next } = yield* index.find(view, parseSearch(typed)!, { where: sql`1 = 1`, limit, after })
     return { tasks: hits.map(({ task }): string => task), next }
   })
-  const indexedPks = Effect.map(
-    sql.onDialectOrElse({
-      pg: () => sql`SELECT pk FROM search_tokens ORDER BY pk`,
-      orElse: () =>
-        Effect.zipRight(
-          sql`CREATE VIRTUAL TABLE IF NOT EXISTS temp.terms USING fts5vocab (main, search_tokens, instance)`,
-          sql`SELECT DISTINCT doc AS pk FROM temp.terms ORDER BY doc`,
-        ),
-    }),
-    (rows) => rows.map(({ pk }) => pk),
-  )
+  /** Of the events that any bucket lists under a word. */
+  const indexedPks = (word: string) =>
+    Effect.map(sql<{ postings: Uint8Array }>`SELECT postings FROM search_buckets`, (rows) =>
+      rows.flatMap(({ postings }) => pksUnder(searchTokens(parseSearch(word)!)[0]!, postings)),
+    )
   return { sql, index, listing, store, remove, indexed, page, indexedPks }
+})
+
+test("a bucket gives back every pk, however many and far apart", () => {
+  const pks = [1, 128, 256, ...Array.from({ length: 3000 }, (_, at) => 1000 + at * at), 2 ** 31, 2 ** 52]
+  const [postings] = postingsOf(
+    pks.map((pk) => ({ pk, text: "word other word" })),
+    1,
+  )
+  expect(pksUnder(searchTokens(parseSearch("word")!)[0]!, postings!)).toEqual(pks)
 })
 
 type Steps = Generator<YieldWrap<Effect.Effect<unknown, unknown, Scope>>, void, never>
@@ -74,13 +81,19 @@ describe.each(engines)("search on %s", (engine) => {
     const { store, indexed, page } = yield* replica(url)
     const { text, word, random } = textSource(7)
     const extras = ["登录，录页", "登录页", "调用getUserName失败", "", "", ""]
-    // The pks are far apart, so that a search has to go back through many blocks.
     const events = Array.from({ length: 1200 }, (_, at): [number, string, string] => [
       1 + at * 200,
       `task${Math.floor(random() * 60)}`,
       `common ${text(100)}${extras[Math.floor(random() * extras.length)]}`,
     ])
-    yield* store(author, events)
+    // The events count as large and come out of order, so that a search goes back through many segments that overlap.
+    for (const first of [0, 400, 800])
+      for (const lane of [0, 1, 2, 3])
+        yield* store(
+          author,
+          events.slice(first, first + 400).filter((_, at) => at % 4 === lane),
+          30_000,
+        )
     yield* store(reader, [[2, "private", "common 登录页"]])
     yield* indexed
     const words = [0, 1, 40, 41, 300, 301].map(word)
@@ -150,19 +163,21 @@ describe.each(engines)("search on %s", (engine) => {
       [2, "indexed", "word 机密"],
     ])
     yield* indexed
-    expect(yield* indexedPks).toEqual([1, 2])
+    expect(yield* indexedPks("机密")).toEqual([2])
     yield* remove("indexed")
-    expect(yield* indexedPks).toEqual([1])
+    expect(yield* indexedPks("机密")).toEqual([])
+    expect((yield* page(author, "word")).tasks).toEqual(["kept"])
     yield* store(author, [[2, "queued", "word 机密"]])
     yield* remove("queued")
     yield* store(reader, [[2, "other", "word"]])
     yield* indexed
     expect((yield* page(reader, "word")).tasks).toEqual(["other"])
+    expect(yield* indexedPks("机密")).toEqual([])
     expect((yield* page(author, "word")).tasks).toEqual(["kept"])
   })
 
   scenario("a delete that races the indexer leaves no token", function* (url) {
-    const { index, store, remove, indexed, indexedPks } = yield* replica(url)
+    const { sql, index, store, remove, indexed } = yield* replica(url)
     const { text } = textSource(3)
     for (let round = 0; round < 12; round++) {
       yield* store(
@@ -174,22 +189,29 @@ describe.each(engines)("search on %s", (engine) => {
       yield* remove(`task${round}`)
     }
     yield* indexed
-    expect(yield* indexedPks).toEqual([])
+    expect(yield* sql`SELECT 1 FROM search_buckets`).toEqual([])
   })
 
-  scenario("a round of indexing is measured in events, however small the uploads", function* (url) {
+  scenario("a round of indexing is measured in bytes, however small the uploads", function* (url) {
     const sql = yield* Effect.provide(SqlClient.SqlClient, yield* Layer.build(ServerDatabase.layer(url)))
-    const store = tokenStore(sql)
-    const upload = store.enqueue(author, sql`SELECT 1 AS pk UNION SELECT 2`)
-    yield* sql.withTransaction(Effect.repeatN(upload, 209))
-    yield* indexRound(sql, store)
-    expect(yield* sql`SELECT 1 FROM search_queue`).toHaveLength(10)
+    yield* sql.withTransaction(Effect.repeatN(addSegment(sql, author, sql`SELECT 1 AS pk, 19800 AS bytes`), 209))
+    yield* indexRound(sql, author)
+    expect(yield* sql`SELECT 1 FROM search_segments`).toHaveLength(10)
+  })
+
+  scenario("each event is found as soon as it is stored, and those that come alone merge", function* (url) {
+    const { sql, store, page } = yield* replica(url)
+    for (let pk = 1; pk <= 40; pk++) {
+      yield* store(author, [[pk, `task${pk}`, "word"]])
+      expect((yield* page(author, "word")).tasks).toHaveLength(pk)
+    }
+    expect((yield* sql`SELECT 1 FROM search_segments`).length).toBeLessThan(6)
   })
 
   scenario("what one replica queued before it stopped, the next indexes", function* (url) {
     yield* Effect.scoped(Effect.flatMap(replica(url), ({ store }) => store(author, [[1, "task", "word"]])))
     const { sql, page } = yield* replica(url)
-    while ((yield* sql`SELECT 1 FROM search_queue`).length > 0) yield* Effect.sleep(10)
+    while ((yield* sql`SELECT 1 FROM search_segments WHERE buckets = 0`).length > 0) yield* Effect.sleep(10)
     expect((yield* page(author, "word")).tasks).toEqual(["task"])
   })
 })

@@ -1,6 +1,6 @@
 import * as fc from "effect/FastCheck"
 import { expect, test } from "vitest"
-import { matchesIn, parseSearch, searchTokens, snippetOf, textTokens } from "../../src/domain/search.ts"
+import { matchesIn, parseSearch, searchTokens, snippetOf, visitTokens } from "../../src/domain/search.ts"
 
 const found = (text: string, typed: string) => {
   const snippet = snippetOf(text, parseSearch(typed)!)
@@ -52,8 +52,9 @@ test("a text that matches has all the tokens of the search, and matches itself",
     const whole = parseSearch(text)
     if (whole) expect(snippetOf(text, whole)).toBeDefined()
     const search = parseSearch(text.slice(from, to))
-    if (search && snippetOf(text, search))
-      expect(textTokens(text)).toEqual(expect.arrayContaining([...searchTokens(search)]))
+    const tokens: Array<number> = []
+    visitTokens(text, (token) => tokens.push(token))
+    if (search && snippetOf(text, search)) expect(tokens).toEqual(expect.arrayContaining([...searchTokens(search)]))
   })
   fc.assert(property, { seed: 1, numRuns: 2000 })
 })

@@ -217,7 +217,7 @@ const addEvents: (
       bytes,
       text: event.text,
     }))
-    yield* (yield* SearchIndex).enqueue(owner, sql`INSERT INTO events ${insertRows(sql, rows)} RETURNING pk`)
+    yield* (yield* SearchIndex).enqueue(owner, sql`INSERT INTO events ${insertRows(sql, rows)} RETURNING pk, bytes`)
   },
 )
 

@@ -13,7 +13,8 @@ import { TaskId, UserId } from "../../domain/recordIds.ts"
 import { type Search, searchTokens, type Snippet, snippetOf } from "../../domain/search.ts"
 import { rowsOf } from "../../sql/rows.ts"
 import type { Visibility } from "../repo/Visibility.ts"
-import { PkList, type TokenStore } from "./tokenStore.ts"
+import { proposals } from "./proposals.ts"
+import { PkList, pkTable } from "./segments.ts"
 
 export interface FindOptions {
   /** A condition on the listing `l`. */
@@ -49,16 +50,14 @@ const newestFirst = (a: { readonly pk: number }, b: { readonly pk: number }): nu
 
 export const find: (
   sql: SqlClient,
-  store: TokenStore,
   view: Visibility,
   search: Search,
   options: FindOptions,
-) => Effect.Effect<Found, SqlError> = Effect.fnUntraced(function* (sql, store, view, search, { where, limit, after }) {
-  const tokens = searchTokens(search)
+) => Effect.Effect<Found, SqlError> = Effect.fnUntraced(function* (sql, view, search, { where, limit, after }) {
   const [top, lastShown] = after?.split("-").map(Number) ?? []
   const byTask = sql`l.task, string_agg(CAST(e.pk AS TEXT), ',') AS pks`
   const visible = (pks: ReadonlyArray<number>): Fragment =>
-    sql`${store.table(pks)} CROSS JOIN ${view.events} WHERE e.pk = c.value AND (${where})`
+    sql`${pkTable(sql, pks)} CROSS JOIN ${view.events} WHERE e.pk = c.value AND (${where})`
 
   /** The newest `count` tasks that truly match, each with its newest matching event. It reads as few texts as it can. */
   const judge = Effect.fnUntraced(function* (tasks: ReadonlyArray<Candidates>, count: number) {
@@ -87,33 +86,38 @@ export const find: (
     return best()
   })
 
-  const shownBefore = Effect.fnUntraced(function* (tasks: ReadonlyArray<TaskId>) {
-    if (lastShown === undefined || tasks.length === 0) return []
-    const earlier = yield* candidateRows(
-      view.selectEvents(
-        byTask,
-        sql`WHERE l.task IN ${sql.in(tasks)} AND e.pk + 0 BETWEEN ${lastShown} AND ${top} AND ${store.has(tokens)}
-            GROUP BY l.task`,
-      ),
-    )
-    return yield* judge(earlier, earlier.length)
-  })
-
   // This only spares work: what the reader may see is for `view` to say.
   const authors =
     view.team === undefined
       ? [view.reader]
       : (yield* memberRows(sql`SELECT member FROM memberships WHERE team = ${view.team}`)).map(({ member }) => member)
+  const wanted = { tokens: searchTokens(search), authors }
+
+  const proposedBefore = new Set<number>()
+  if (top !== undefined && lastShown !== undefined) {
+    const next = proposals(sql, wanted, lastShown - 1, top)
+    for (let pks; (pks = yield* next(MOST_CANDIDATES)).length > 0;) for (const pk of pks) proposedBefore.add(pk)
+  }
+  const shownBefore = Effect.fnUntraced(function* (tasks: ReadonlyArray<TaskId>) {
+    if (proposedBefore.size === 0 || tasks.length === 0) return []
+    const earlier = yield* candidateRows(
+      view.selectEvents(
+        byTask,
+        sql`WHERE l.task IN ${sql.in(tasks)} AND e.pk + 0 BETWEEN ${lastShown} AND ${top} GROUP BY l.task`,
+      ),
+    )
+    const proposed = earlier.map(({ task, pks }) => ({ task, pks: pks.filter((pk) => proposedBefore.has(pk)) }))
+    return yield* judge(proposed, proposed.length)
+  })
 
   const hits: Array<Hit> = []
   const settled = new Set<TaskId>()
   const unsettled = ({ task }: Candidates): boolean => !settled.has(task)
-  let before = lastShown ?? Number.MAX_SAFE_INTEGER
+  const next = proposals(sql, wanted, 0, lastShown === undefined ? Number.MAX_SAFE_INTEGER : lastShown - 1)
   // One hit more than the page holds tells whether there is a next page.
   for (let size = FIRST_CANDIDATES; hits.length <= limit; size = Math.min(size * 2, MOST_CANDIDATES)) {
-    const pks = yield* store.newest({ tokens, authors }, before, size)
+    const pks = yield* next(size)
     if (pks.length === 0) break
-    before = Math.min(...pks)
     const tasks = (yield* candidateRows(sql`SELECT ${byTask} FROM ${visible(pks)} GROUP BY l.task`)).filter(unsettled)
     for (const { task } of yield* shownBefore(tasks.map(({ task }) => task))) settled.add(task)
     for (const hit of yield* judge(tasks.filter(unsettled), limit + 1 - hits.length)) {

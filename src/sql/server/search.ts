@@ -2,23 +2,33 @@ import * as SqlClient from "@effect/sql/SqlClient"
 import * as Effect from "effect/Effect"
 import { type Migration, statements } from "../migrate.ts"
 
-/** `search_queue` has a row for each stored batch that is not indexed yet, `search_tokens` one for each event that is. */
+const tables = (serial: string, blob: string): Migration =>
+  statements(
+    // Some events of one owner. With no buckets, they are waiting to be indexed.
+    `CREATE TABLE search_segments (
+      id ${serial} PRIMARY KEY,
+      owner TEXT NOT NULL,
+      size BIGINT NOT NULL,
+      first_pk BIGINT NOT NULL,
+      last_pk BIGINT NOT NULL,
+      buckets INTEGER NOT NULL DEFAULT 0,
+      pks TEXT NOT NULL
+    )`,
+    `CREATE INDEX search_segments_by_owner ON search_segments (owner, last_pk)`,
+    `CREATE INDEX search_segments_waiting ON search_segments (id) WHERE buckets = 0`,
+    `CREATE TABLE search_buckets (segment BIGINT, bucket INTEGER, postings ${blob} NOT NULL, PRIMARY KEY (segment, bucket))`,
+  )
+
 export const search: Migration = Effect.flatMap(SqlClient.SqlClient, (sql) =>
   sql.onDialectOrElse({
     pg: () =>
-      statements(
-        `CREATE TABLE search_queue (id BIGSERIAL PRIMARY KEY, owner TEXT NOT NULL, size INTEGER NOT NULL, pks TEXT NOT NULL)`,
-        `CREATE TABLE search_tokens (pk BIGINT PRIMARY KEY, tokens INTEGER[] NOT NULL)`,
-        // Hashes do not compress, and statistics on them would only slow the planner and keep deleted tokens.
-        `ALTER TABLE search_tokens ALTER tokens SET STORAGE EXTERNAL, ALTER tokens SET STATISTICS 0`,
-        `CREATE INDEX search_tokens_by_token ON search_tokens USING gin (tokens)`,
+      Effect.zipRight(
+        tables("BIGSERIAL", "BYTEA"),
+        // Hashes do not compress, a bucket is quickest to read from its row, and statistics would keep deleted tokens.
+        statements(`
+          ALTER TABLE search_buckets ALTER postings SET STORAGE EXTERNAL, ALTER postings SET STATISTICS 0,
+            SET (toast_tuple_target = 8160)`),
       ),
-    orElse: () =>
-      statements(
-        `CREATE TABLE search_queue (id INTEGER PRIMARY KEY, owner TEXT NOT NULL, size INTEGER NOT NULL, pks TEXT NOT NULL)`,
-        `CREATE VIRTUAL TABLE search_tokens USING fts5 (
-          tokens, content = '', contentless_delete = 1, detail = none, tokenize = 'ascii'
-        )`,
-      ),
+    orElse: () => tables("INTEGER", "BLOB"),
   }),
 )
