@@ -3,7 +3,7 @@ import { seriousFaults } from "../support/browser.ts"
 import { eventually } from "../support/eventually.ts"
 import { composer, newThread, press, say, sees, sharedDesk } from "./desk.ts"
 
-// The tests share one assistant, and the first needs it without threads.
+// The tests share one assistant, which the first needs without threads and the last but one gives a workspace.
 const test = sharedDesk()
 
 const rows = (page) => page.getByRole("main").getByRole("listitem")
@@ -135,6 +135,15 @@ test("a thread is renamed, archived and brought back, and gives its command", as
   await press(page, "Unarchive")
   await composer(page).waitFor()
   await sees(await visit("/threads/zzzz"), 'No thread has the handle "zzzz"')
+})
+
+test("with several workspaces, New Thread asks which", async ({ bot, visit }) => {
+  await bot.json(["assistant", "add-workspace", "shop", bot.otherWorkspace])
+  const page = await visit("/assistants/shop")
+  await press(page, "New Thread")
+  await page.getByRole("dialog").getByText(bot.otherWorkspace).click()
+  await composer(page).waitFor()
+  expect(await bot.thread(page.url().split("/").at(-1))).toMatchObject({ workspace: bot.otherWorkspace, owner: "desk" })
 })
 
 test("the first screen needs at most 200 KB of gzipped script", async ({ bot, visit }) => {

@@ -39,6 +39,20 @@ test("approvals show exactly what would happen, and a question is answered", asy
   expect(await bot.model.toolOutput("ask me")).toContain("Blue")
 })
 
+test("T20 a chat's approval cannot be answered at the desk until it takes over", async ({ bot, chat, visit }) => {
+  bot.model.askToRun("moves here", "touch moved.txt")
+  await chat.ask("moves here", { expect: "touch moved.txt" })
+  const { handle } = (await bot.threads()).find(({ owner }) => owner === chat.surface)
+  const page = await visit(`/threads/${handle}`)
+  await sees(page, "Codex is waiting for an answer")
+  expect(await page.getByRole("button", { name: "Approve" }).count()).toBe(0)
+  await press(page, "Take over")
+  await press(page, "Approve")
+  await sees(page, "echo: moves here")
+  await chat.next("echo: moves here")
+  expect(existsSync(join(bot.workspace, "moved.txt"))).toBe(true)
+})
+
 test("Enter during composition does not send, and a draft outlives a reload", async ({ bot, visit }) => {
   const { page } = await newThread(visit)
   await composer(page).fill("你好")

@@ -3,7 +3,8 @@ import { type ReactNode, useDeferredValue, useRef, useState } from "react"
 import { oneLine, unmistakable } from "../../domain/text.ts"
 import type { Thread } from "../../domain/thread.ts"
 import type { DeskTurn } from "../../protocol/desk/conversation.ts"
-import { Empty, Failure, Loading } from "../kit/States.tsx"
+import { isUnreachable } from "../kit/client.ts"
+import { Empty, Failure, Loading, Problem } from "../kit/States.tsx"
 import { wordsHook } from "../kit/words.ts"
 import { refresh } from "./api.ts"
 import { Composer, type SentMessage } from "./Composer.tsx"
@@ -132,6 +133,7 @@ export const Conversation = ({ thread }: { readonly thread: Thread }): ReactNode
         </Transcript>
       )}
       <footer className="column dock">
+        {history.data && !isUnreachable(history.error) && <Problem error={history.error} />}
         {owned && !thread.archived ? (
           <Composer handle={handle} running={running} onSent={onSent} />
         ) : (

@@ -21,7 +21,7 @@ const useWords = wordsHook({
     changes: { add: "Add", delete: "Delete", update: "Change" },
     approve: "Approve",
     deny: "Deny",
-    own: "Or answer in your own words",
+    own: "Your own answer",
     answer: "Answer",
     skip: "Skip",
   },

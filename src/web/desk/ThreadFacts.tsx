@@ -1,6 +1,6 @@
 /** How a thread is described, the same in a list and over its conversation. */
 import { MessageCircle, Monitor, SquareTerminal } from "lucide-react"
-import type { ReactNode } from "react"
+import { memo, type ReactNode } from "react"
 import { isChat, type Surface } from "../../domain/surface.ts"
 import type { Thread } from "../../domain/thread.ts"
 import { Ago } from "../kit/Ago.tsx"
@@ -73,7 +73,7 @@ export const ThreadFacts = ({ thread }: { readonly thread: Thread }): ReactNode 
   )
 }
 
-export const ThreadSummary = ({ thread }: { readonly thread: Thread }): ReactNode => {
+export const ThreadSummary = memo(({ thread }: { readonly thread: Thread }): ReactNode => {
   const [words, state] = [useThreadWords(), useBusyThreads()[thread.handle]]
   return (
     <span className="thread-summary">
@@ -90,4 +90,4 @@ export const ThreadSummary = ({ thread }: { readonly thread: Thread }): ReactNod
       </span>
     </span>
   )
-}
+})

@@ -73,7 +73,7 @@ export const ThreadList = ({ assistant, listing }: ListProps): ReactNode => {
         <div className="row">
           <button
             className="primary"
-            disabled={busy}
+            disabled={busy || workspaces.length === 0}
             onClick={() => (workspaces.length > 1 ? setPicking("workspace") : create.mutate(undefined))}
           >
             <Plus />

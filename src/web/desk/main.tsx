@@ -12,6 +12,7 @@ import { AddAssistant } from "./AddAssistant.tsx"
 import { queries, useAssistants } from "./api.ts"
 import { Home } from "./Home.tsx"
 import { useHostEvents } from "./live.ts"
+import { useThread } from "./threads.ts"
 
 // Each screen is fetched when it is first shown.
 const AssistantPage = lazy(() => import("./AssistantPage.tsx"))
@@ -48,6 +49,7 @@ const Desk = (): ReactNode => {
   const [words, assistants] = [useWords(), useAssistants()]
   const [, onScreen] = useRoute("/threads/:handle")
   const { offline } = useHostEvents(onScreen?.handle)
+  const thread = useThread(onScreen?.handle).data
   if (assistants.error instanceof TokenRequired) {
     return (
       <main>
@@ -62,7 +64,12 @@ const Desk = (): ReactNode => {
     <>
       <h2>{words.assistants}</h2>
       {assistants.data?.map(({ name }) => (
-        <NavLink key={name} href={`/assistants/${name}`} icon={Bot}>
+        <NavLink
+          key={name}
+          href={`/assistants/${name}`}
+          icon={Bot}
+          {...(thread?.assistant === name && { current: true })}
+        >
           {name}
         </NavLink>
       ))}

@@ -1,4 +1,4 @@
-import { useQuery, type UseQueryResult } from "@tanstack/react-query"
+import { skipToken, useQuery, type UseQueryResult } from "@tanstack/react-query"
 import { navigate } from "wouter/use-browser-location"
 import type { Thread } from "../../domain/thread.ts"
 import { Refused } from "../../protocol/desk/errors.ts"
@@ -12,10 +12,10 @@ export const useThreads = (assistant: string): UseQueryResult<ThreadListing> =>
     queryFn: ({ signal }) => run(api.threads.list({ path: { assistant } }), signal),
   })
 
-export const useThread = (handle: string): UseQueryResult<Thread> =>
+export const useThread = (handle: string | undefined): UseQueryResult<Thread> =>
   useQuery({
     queryKey: [STORED, "thread", handle],
-    queryFn: ({ signal }) => run(api.threads.get({ path: { handle } }), signal),
+    queryFn: handle === undefined ? skipToken : ({ signal }) => run(api.threads.get({ path: { handle } }), signal),
   })
 
 /** Shows what an action answered, ahead of the host's hint. */
