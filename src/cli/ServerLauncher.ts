@@ -6,14 +6,15 @@ import type { Address, CannotListen } from "../cloud/http/serve.ts"
 import type { TrafficOptions } from "../cloud/http/Traffic.ts"
 import type { AddUserError } from "../cloud/SignIn.ts"
 import type { User } from "../protocol/accounts.ts"
-import type { DatabaseTooNew, DatabaseUnreadable } from "../sql/errors.ts"
+import type { DatabaseNotLive, DatabaseTooNew, DatabaseUnreadable } from "../sql/errors.ts"
 
 export interface ServerOptions extends Address, TrafficOptions {
   readonly database: string
   readonly quotaBytes: number
+  readonly retentionDays: number | null
 }
 
-type DatabaseError = DatabaseUnreadable | DatabaseTooNew | SqlError
+type DatabaseError = DatabaseUnreadable | DatabaseTooNew | DatabaseNotLive | SqlError
 
 export class ServerLauncher extends Context.Tag("ally/ServerLauncher")<
   ServerLauncher,

@@ -144,7 +144,7 @@ export const commands = [
   {
     heading: "Server",
     entries: [
-      entry("server", "Run a sync server, and add its users", () =>
+      entry("server", "Run a sync server, and look after its users and data", () =>
         import("./server.ts").then((m) => using(ServerServices, m.server)),
       ),
     ],

@@ -5,6 +5,7 @@ import { type CommonFailure, commonWording } from "./failures/common.ts"
 import { type FeishuFailure, feishuWording } from "./failures/feishu.ts"
 import { type HostFailure, hostWording } from "./failures/host.ts"
 import { type ServerFailure, serverWording } from "./failures/server.ts"
+import { type ServerDataFailure, serverDataWording } from "./failures/serverData.ts"
 import { type SyncFailure, syncWording } from "./failures/sync.ts"
 import { type TeamFailure, teamWording } from "./failures/teams.ts"
 import { type ThreadFailure, threadWording } from "./failures/threads.ts"
@@ -19,6 +20,7 @@ export type Failure =
   | HostFailure
   | FeishuFailure
   | ServerFailure
+  | ServerDataFailure
 
 const wording: Wording<Failure> = {
   ...commonWording,
@@ -29,6 +31,7 @@ const wording: Wording<Failure> = {
   ...hostWording,
   ...feishuWording,
   ...serverWording,
+  ...serverDataWording,
 }
 
 export const explain = (error: Failure): string => Match.valueTags(error, wording)

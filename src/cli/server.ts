@@ -1,26 +1,17 @@
 /** `ally server`: the operator's commands. */
 import * as Args from "@effect/cli/Args"
-import * as Config from "effect/Config"
 import * as Effect from "effect/Effect"
-import * as Option from "effect/Option"
-import { join } from "node:path"
 import { DEFAULT_QUOTA_BYTES } from "../cloud/ServerSettings.ts"
-import { allyHome } from "../sql/home.ts"
 import { command, group } from "./command.ts"
-import { expandHome, parsedOption, portOption, switchOption, textOption } from "./options.ts"
+import { parsedOption, portOption, switchOption } from "./options.ts"
 import { result } from "./output.ts"
 import { password } from "./prompts.ts"
+import { dataCommands, retentionOption } from "./serverData.ts"
+import { chosenDatabase, database } from "./serverDatabase.ts"
 import { ServerLauncher } from "./ServerLauncher.ts"
 import { shellWord } from "./text.ts"
 
 const DEFAULTS = { host: "127.0.0.1", port: 7410, requestsPerSecond: 500 }
-
-const database = textOption("database", "URL", "A SQLite file or a postgres:// URL; also ALLY_DATABASE_URL")
-
-const chosenDatabase = Effect.fnUntraced(function* (flag: Option.Option<string>) {
-  const typed = Option.isSome(flag) ? flag.value : yield* Config.withDefault(Config.string("ALLY_DATABASE_URL"), "")
-  return expandHome(typed.trim()) || join(yield* allyHome, "server.db")
-})
 
 /** A bare number is refused: 5 could mean bytes or gigabytes. */
 const bytesOf = (typed: string): number | undefined => {
@@ -49,6 +40,7 @@ const start = command(
       "a size such as 500MB or 5GB",
       bytesOf,
     ),
+    retention: retentionOption,
     rate: parsedOption(
       "rate-limit",
       "N",
@@ -64,6 +56,7 @@ const start = command(
       port: flags.port ?? DEFAULTS.port,
       database: yield* chosenDatabase(flags.database),
       quotaBytes: flags.quota ?? DEFAULT_QUOTA_BYTES,
+      retentionDays: flags.retention ?? null,
       requestsPerSecond: flags.rate ?? DEFAULTS.requestsPerSecond,
       behindProxy: flags.behindProxy,
     }
@@ -92,4 +85,4 @@ const addUser = command(
   }),
 )
 
-export const server = group([start, addUser])
+export const server = group([start, addUser, ...dataCommands])

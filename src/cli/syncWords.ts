@@ -46,7 +46,7 @@ export const obstacleWords: Record<Obstacle, string> = {
   RateLimited: "The server asked this device to slow down. The queue is kept for the next try.",
   LeaseNotHeld: "A copy of this Ally home is uploading as this device. Stop it, and wait two minutes.",
   NotSignedIn:
-    "The server ended this sign-in, as it does when a device is revoked or a password changed. Run `ally login` again.",
+    "The server ended this sign-in, as it does when a device is revoked, a password changed or a backup restored. Run `ally login` again.",
   ServerReplaced: "Another server now answers at this address. Run `ally login`, then `ally sync enable`.",
   DeviceUnknown: "The server no longer knows this device. Run `ally sync enable`.",
   UnexpectedAnswer: "What answers at this address is not this version's Ally server. Check its proxy and version.",
@@ -97,7 +97,8 @@ const homeWords: Record<NonNullable<CodexHome["notRecorded"]>, string> = {
 }
 
 export const statusWords = (status: SyncStatus, now: number): string => {
-  const { state, lastError, unconfirmed, device, local } = status
+  const { state, lastError, unconfirmed, device, local, retentionDays } = status
+  const kept = retentionDays === null ? "until deleted" : `for ${count(retentionDays, "day")} after upload`
   const when = (time: string | null): string => (time === null ? "never" : ago(Date.parse(time), now))
   const explained = (label: string, kind: keyof SyncStatus["reasons"], words: Record<string, string>) => [
     [label, String(status[kind])],
@@ -105,7 +106,7 @@ export const statusWords = (status: SyncStatus, now: number): string => {
   ]
   const rows = [
     ...(status.account === null ? [] : [["Account", `${status.account} at ${status.server}`]]),
-    ...(device === null ? [] : [["Device", device.name ?? ""]]),
+    ...(device === null ? [] : [["Device", device.name ?? ""], ["Kept", kept]]),
     ["Acked", String(status.acked)],
     ["Pending", String(status.pending)],
     ...explained("Rejected", "rejected", setbackWords),

@@ -99,6 +99,8 @@ export class CloudRepo extends Context.Tag("ally/CloudRepo")<
 
     /** Removes a task's text everywhere on the server, and refuses every replay of it. */
     readonly deleteTask: (user: UserId, task: TaskId) => Result<void>
+    /** As `deleteTask`, by whole ids. One that is unknown here, as after a restore, gets its tombstone too. */
+    readonly deleteTasks: (user: UserId, tasks: ReadonlyArray<TaskId>) => Effect.Effect<void, SqlError>
     readonly renameProject: (user: UserId, project: ProjectId, alias: string) => Result<void>
     /** Once either returns, the team sees none of it, and nothing captured under the share is stored. */
     readonly revokeTask: (user: UserId, task: TaskId) => Result<void>
@@ -134,7 +136,7 @@ const serverRows = rowsOf(Schema.Struct({ id: Schema.String, cursorKey: Schema.S
 export const make: Effect.Effect<CloudRepo["Type"], SqlError, Needs | Scope.Scope> = Effect.gen(function* () {
   const sql = yield* SqlClient.SqlClient
   const index = yield* SearchIndex
-  const { quotaBytes } = yield* ServerSettings
+  const { quotaBytes, retentionDays } = yield* ServerSettings
   const provide = Effect.provide(
     Context.pick(SqlClient.SqlClient, SearchIndex, ServerSettings)(yield* Effect.context<Needs>()),
   )
@@ -185,7 +187,7 @@ export const make: Effect.Effect<CloudRepo["Type"], SqlError, Needs | Scope.Scop
       policyVersion: POLICY_VERSION,
       limits: { ...LIMITS, ...TEAM_LIMITS },
       quotaBytes,
-      retentionDays: null,
+      retentionDays,
     },
     preparePlan: (user, request) => provide(preparePlan(user, request)),
     confirmPlan: (caller, plan, hash) => write(caller.user, () => confirmPlan(caller, plan, hash)),
@@ -215,6 +217,8 @@ export const make: Effect.Effect<CloudRepo["Type"], SqlError, Needs | Scope.Scop
     shares: (user) => read(user, undefined, readShares),
     audit: (user, query) => read(user, query.team, (view) => readAudit(view, cursors, query)),
     deleteTask: changeTask(Tasks.deleteTask),
+    deleteTasks: (user, tasks) =>
+      write(user, () => Effect.forEach(tasks, (task) => Tasks.deleteTask(user, task), { discard: true })),
     renameProject: (user, project, alias) => write(user, () => Tasks.renameProject(user, project, alias)),
     revokeTask: changeTask(Tasks.revokeTask),
     revokeProject: (user, project) => write(user, () => unshareProject(user, project)),

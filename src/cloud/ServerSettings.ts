@@ -7,5 +7,7 @@ export class ServerSettings extends Context.Tag("ally/ServerSettings")<
   {
     /** Bytes of text that one account may store. */
     readonly quotaBytes: number
+    /** How long an event is kept after it arrives. Null keeps it until it is deleted. */
+    readonly retentionDays: number | null
   }
 >() {}

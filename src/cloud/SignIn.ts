@@ -71,7 +71,10 @@ const sessionOf = (token: Redacted.Redacted): string => hash("sha256", Redacted.
 const UserRow = Schema.Struct({ ...User.fields, passwordHash: Schema.String })
 const userRow = firstRowOf(UserRow)
 const profileRow = firstRowOf(Schema.Struct({ ...User.fields, usedBytes: Schema.Number }))
-const ownerRow = firstRowOf(Schema.Struct({ owner: UserId }))
+const ownerRow = firstRowOf(Schema.Struct({ owner: UserId, usedAt: Schema.Number }))
+
+/** Often enough to tell a session that is in use from one to prune. */
+const NOTE_USE_EVERY_MILLIS = 24 * 60 * 60 * 1000
 
 export const make: Effect.Effect<SignIn["Type"], never, SqlClient.SqlClient> = Effect.gen(function* () {
   const sql = yield* SqlClient.SqlClient
@@ -143,7 +146,12 @@ export const make: Effect.Effect<SignIn["Type"], never, SqlClient.SqlClient> = E
   })
 
   const callerOf = Effect.fn("SignIn.callerOf")(function* (session: string) {
-    const row = yield* ownerRow(prepared(sql`SELECT owner FROM sessions WHERE token_hash = ${session}`))
+    const row = yield* ownerRow(prepared(sql`SELECT owner, coalesce(used_at, created_at) AS used_at FROM sessions WHERE token_hash = ${session}`))
+    const now = yield* Clock.currentTimeMillis
+    if (row && now - row.usedAt > NOTE_USE_EVERY_MILLIS) {
+      // Reading goes on while the database takes no writes.
+      yield* Effect.ignore(sql`UPDATE sessions SET used_at = ${now} WHERE token_hash = ${session}`)
+    }
     return row ? { user: row.owner, session } : yield* new NotSignedIn()
   })
 

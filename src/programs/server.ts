@@ -7,11 +7,13 @@ import * as Traffic from "../cloud/http/Traffic.ts"
 import * as SearchIndex from "../cloud/SearchIndex.ts"
 import { ServerSettings } from "../cloud/ServerSettings.ts"
 import * as SignIn from "../cloud/SignIn.ts"
+import * as Upkeep from "../cloud/Upkeep.ts"
 import * as ServerDatabase from "../sql/ServerDatabase.ts"
 
 const services = (options: ServerOptions) =>
-  Layer.mergeAll(CloudRepo.layer, SignIn.layer, Traffic.layer(options)).pipe(
+  Layer.mergeAll(CloudRepo.layer, SignIn.layer, Upkeep.layer, Traffic.layer(options)).pipe(
     Layer.provide([SearchIndex.layer, Layer.succeed(ServerSettings, options)]),
+    Layer.provide(Upkeep.scrubAtStop),
     Layer.provideMerge(ServerDatabase.layer(options.database)),
   )
 

@@ -28,7 +28,7 @@ import {
   Team,
   Versioned,
 } from "./teams.ts"
-import { Batch, BatchResult, CheckIn, Device, Policy, Proof } from "./uploads.ts"
+import { Batch, BatchResult, CheckIn, Deletions, Device, Policy, Proof } from "./uploads.ts"
 
 /** Who is calling. `session` is the hash of their token. */
 export class Caller extends Context.Tag("ally/Caller")<Caller, { readonly user: UserId; readonly session: string }>() {}
@@ -148,6 +148,7 @@ class Reads extends HttpApiGroup.make("reads")
 
 class Records extends HttpApiGroup.make("records")
   .add(del("deleteTask")`/tasks/${task}`)
+  .add(post("deleteTasks")`/deletions`.setPayload(Deletions))
   .add(patch("renameProject")`/projects/${project}`.setPayload(Schema.Struct({ alias: Label })))
   .add(del("revokeTask")`/tasks/${task}/share`)
   .add(del("revokeProject")`/projects/${project}/share`)

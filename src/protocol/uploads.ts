@@ -49,6 +49,9 @@ export const CheckIn = Schema.Struct({
 export type CheckIn = typeof CheckIn.Type
 
 /** The answer to a check-in. It confirms every intent, whatever else it says. */
+/** What a machine without a device has deleted. */
+export const Deletions = Schema.Struct({ tasks: Schema.Array(wireId(TaskId)).pipe(Schema.maxItems(MAX_INTENTS)) })
+
 export const Policy = Schema.Struct({
   device: Schema.Struct({ name: Schema.String, state: DeviceState, epoch: Count }),
   /** The position that was sent is unknown here. The device must stop and say so, and keep the position it has. */
@@ -64,6 +67,8 @@ export const Policy = Schema.Struct({
   unsharedTasks: Schema.Array(TaskId),
   /** The account's tasks that were deleted since the position sent. */
   deletedTasks: Schema.Array(TaskId),
+  /** As in the capabilities. */
+  retentionDays: Schema.NullOr(Count),
 })
 export type Policy = typeof Policy.Type
 

@@ -29,6 +29,8 @@ const Account = Schema.Struct({
   deviceEpoch: Schema.Number,
   halt: Schema.NullOr(Halt),
   position: Schema.NullOr(Schema.parseJson(Schema.Struct({ device: Schema.Number, account: Schema.Number }))),
+  /** The server's, as of the last check-in. */
+  retentionDays: Schema.NullOr(Schema.Number),
   lastUploadAt: Schema.NullOr(Schema.Number),
   lastError: Schema.NullOr(Schema.parseJson(SyncFailure)),
 })
@@ -82,7 +84,7 @@ export const make: Effect.Effect<Accounts["Type"], never, SqlClient.SqlClient | 
 
   const columns = sql`id, url, server_id AS serverId, user_id AS userId, name, token, active, device,
     device_name AS deviceName, device_epoch AS deviceEpoch, halt, position, last_upload_at AS lastUploadAt,
-    last_error AS lastError`
+    last_error AS lastError, retention_days AS retentionDays`
 
   const all = accountRows(sql`SELECT ${columns} FROM accounts ORDER BY id`)
 

@@ -9,6 +9,7 @@ import type { Credentials, Session } from "../protocol/accounts.ts"
 import type { NameTaken } from "../protocol/errors.ts"
 import type { SignUp } from "../protocol/teams.ts"
 import { type Account, Accounts } from "./Accounts.ts"
+import { Intents } from "./Intents.ts"
 import { SyncClient } from "./SyncClient.ts"
 import { Uploader } from "./Uploader.ts"
 
@@ -38,6 +39,8 @@ const adopt = Effect.fnUntraced(function* (url: string, session: Session) {
   const accounts = yield* Accounts
   const before = yield* accounts.all
   const account = yield* accounts.signIn(url, session)
+  // A restore ends every session, so any sign-in may be the first to a server that has forgotten a deletion.
+  yield* (yield* Intents).replay(account)
   const left = yield* handOver(before, account)
   yield* (yield* Uploader).sync
   return { account: yield* accounts.reread(account), left }

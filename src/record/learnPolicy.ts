@@ -56,6 +56,10 @@ export const learnPolicy: (exchange: Exchange) => Effect.Effect<Account, SpoolUn
       WHERE id = ${now.id}`
     }
 
+    if (policy.retentionDays !== now.retentionDays) {
+      yield* sql`UPDATE accounts SET retention_days = ${policy.retentionDays} WHERE id = ${now.id}`
+    }
+
     const routes = policy.routes
       .filter(({ project }) => !since.some((intent) => "project" in intent && intent.project === project))
       .toSorted((a, b) => (a.id < b.id ? -1 : 1))

@@ -21,6 +21,8 @@ export interface SyncStatus extends Counts {
   readonly account: string | null
   readonly server: string | null
   readonly device: { readonly id: string; readonly name: string | null } | null
+  /** How long the server keeps an event, as of the last check-in. Null is until it is deleted. */
+  readonly retentionDays: number | null
   readonly lastHookAt: string | null
   readonly lastUploadAt: string | null
   readonly lastError: { readonly code: Obstacle; readonly at: string; readonly retryAfterMs: number } | null
@@ -73,6 +75,7 @@ export const syncStatus: Effect.Effect<
     account: account?.name ?? null,
     server: account?.url ?? null,
     device: account?.device ? { id: account.device, name: account.deviceName } : null,
+    retentionDays: account?.retentionDays ?? null,
     lastHookAt: iso(lastHookAt),
     lastUploadAt: iso(account?.lastUploadAt),
     lastError: failure && { ...failure, at: new Date(failure.at).toISOString() },

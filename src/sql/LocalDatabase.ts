@@ -13,13 +13,18 @@ import { openSqlite } from "./sqlite.ts"
 
 const migrations: Migrations = { "1_threads": threads, "2_feishu": feishu, "3_record": record }
 
+export const migrateWithBackup = (file: string, all: Migrations): ReturnType<typeof migrate> =>
+  migrate(file, all, (version) =>
+    Effect.flatMap(Effect.promise(() => import("./localBackups.ts")), ({ backUpVersion }) => backUpVersion(file, version)),
+  )
+
 /** The only state that the CLI and the host share. */
 export const layer: Layer.Layer<SqlClient.SqlClient, DatabaseUnreadable | DatabaseTooNew | ConfigError> = Layer.scoped(
   SqlClient.SqlClient,
   Effect.gen(function* () {
     const file = join(yield* allyHome, "ally.db")
     const sql = yield* openSqlite(file)
-    yield* Effect.provideService(migrate(file, migrations), SqlClient.SqlClient, sql)
+    yield* Effect.provideService(migrateWithBackup(file, migrations), SqlClient.SqlClient, sql)
     return sql
   }),
 )

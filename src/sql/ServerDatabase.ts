@@ -3,19 +3,21 @@ import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import type * as Scope from "effect/Scope"
 import { snakeToCamel } from "effect/String"
-import { type DatabaseTooNew, DatabaseUnreadable } from "./errors.ts"
+import { DatabaseNotLive, type DatabaseTooNew, DatabaseUnreadable, rootReason } from "./errors.ts"
 import { migrate, type Migrations } from "./migrate.ts"
 import { records } from "./server/records.ts"
 import { search } from "./server/search.ts"
 import { teams } from "./server/teams.ts"
+import { upkeep } from "./server/upkeep.ts"
 import { openSqlite } from "./sqlite.ts"
+import { standing } from "./standing.ts"
 
-const migrations: Migrations = { "1_records": records, "2_search": search, "3_teams": teams }
+const migrations: Migrations = { "1_records": records, "2_search": search, "3_teams": teams, "4_upkeep": upkeep }
 
-const isPostgres = (url: string): boolean => /^postgres(ql)?:\/\//i.test(url)
+export const isPostgres = (url: string): boolean => /^postgres(ql)?:\/\//i.test(url)
 
 /** A mistyped URL or a `key=value` connection string must not become the name of a new file. */
-const isFile = (url: string): boolean => !/:\/\/|^postgres(ql)?:|(^|\s)(host|password|dbname)=/i.test(url)
+export const isFile = (url: string): boolean => !/:\/\/|^postgres(ql)?:|(^|\s)(host|password|dbname)=/i.test(url)
 
 /** What errors and logs call a database. A URL may hold a password before its host or in its query. */
 export const nameOf = (url: string): string => {
@@ -26,7 +28,8 @@ export const nameOf = (url: string): string => {
   return understood ? `${parsed.protocol}//${parsed.host}${parsed.pathname}` : "the database's URL"
 }
 
-const open = (url: string): Effect.Effect<SqlClient.SqlClient, DatabaseUnreadable, Scope.Scope> => {
+/** On both engines, result names are camelCase and counts are numbers. */
+export const connect = (url: string): Effect.Effect<SqlClient.SqlClient, DatabaseUnreadable, Scope.Scope> => {
   if (isFile(url)) return openSqlite(url, snakeToCamel)
   if (!isPostgres(url))
     return new DatabaseUnreadable({ database: nameOf(url), reason: "not a file or a postgres:// URL" })
@@ -36,9 +39,29 @@ const open = (url: string): Effect.Effect<SqlClient.SqlClient, DatabaseUnreadabl
   )
 }
 
-/** A SQLite file or a `postgres://` URL, brought up to date. On both, result names are camelCase and counts are numbers. */
-export const layer = (url: string): Layer.Layer<SqlClient.SqlClient, DatabaseUnreadable | DatabaseTooNew> =>
+type OpenError = DatabaseUnreadable | DatabaseTooNew
+
+/** Migrates, and gives the versions before and after. */
+export const upgrade = (url: string): Effect.Effect<{ readonly from: number; readonly to: number }, OpenError> =>
+  migrate(nameOf(url), migrations).pipe(
+    Effect.map((from) => ({ from, to: Object.keys(migrations).length })),
+    Effect.provideServiceEffect(SqlClient.SqlClient, connect(url)),
+    Effect.scoped,
+  )
+
+/** A migrated database, even one that may not be served. */
+export const upToDate = (url: string): Effect.Effect<SqlClient.SqlClient, OpenError, Scope.Scope> =>
+  Effect.tap(connect(url), (sql) => Effect.provideService(migrate(nameOf(url), migrations), SqlClient.SqlClient, sql))
+
+/** A SQLite file or a `postgres://` URL, brought up to date and fit to be served. */
+export const layer = (url: string): Layer.Layer<SqlClient.SqlClient, OpenError | DatabaseNotLive> =>
   Layer.scoped(
     SqlClient.SqlClient,
-    Effect.tap(open(url), (sql) => Effect.provideService(migrate(nameOf(url), migrations), SqlClient.SqlClient, sql)),
+    Effect.gen(function* () {
+      const [sql, database] = [yield* upToDate(url), nameOf(url)]
+      const found = yield* Effect.provideService(standing, SqlClient.SqlClient, sql).pipe(
+        Effect.mapError((error) => new DatabaseUnreadable({ database, reason: rootReason(error) })),
+      )
+      return found === "live" ? sql : yield* new DatabaseNotLive({ database, standing: found })
+    }),
   )

@@ -11,6 +11,11 @@ export class DatabaseTooNew extends Schema.TaggedError<DatabaseTooNew>()("Databa
   supported: Schema.Number,
 }) {}
 
+export class DatabaseNotLive extends Schema.TaggedError<DatabaseNotLive>()("DatabaseNotLive", {
+  database: Schema.String,
+  standing: Schema.Literal("backup", "moved"),
+}) {}
+
 /** The driver's own words for a failure, such as "database or disk is full". */
 export const rootReason = (error: unknown): string =>
   error instanceof Error ? (error.cause === undefined ? error.message : rootReason(error.cause)) : String(error)

@@ -19,7 +19,7 @@ export const statements = (...ddl: ReadonlyArray<string>): Migration =>
 
 const versionRow = firstRowOf(Schema.Struct({ version: Schema.NullOr(Schema.Number) }))
 
-const storedVersion: Effect.Effect<number, SqlError, SqlClient.SqlClient> = Effect.gen(function* () {
+export const storedVersion: Effect.Effect<number, SqlError, SqlClient.SqlClient> = Effect.gen(function* () {
   const sql = yield* SqlClient.SqlClient
   const tables = yield* sql.onDialectOrElse({
     pg: () => sql`SELECT 1 WHERE to_regclass('effect_sql_migrations') IS NOT NULL`,
@@ -37,22 +37,31 @@ const awaitTurn: Effect.Effect<void, SqlError, SqlClient.SqlClient | Scope.Scope
   yield* Effect.acquireRelease(call("pg_advisory_lock"), () => Effect.ignore(call("pg_advisory_unlock")))
 })
 
-/** Brings a database up to date, takes no write lock when it already is, and refuses one from a newer release. */
+/** Runs before a database that is not new is changed. Its scope lasts until the change is done. */
+export type BeforeUpgrade = (version: number) => Effect.Effect<void, DatabaseUnreadable, SqlClient.SqlClient | Scope.Scope>
+
+/**
+ * Brings a database up to date, takes no write lock when it already is, and refuses one from a newer release. Gives the
+ * version that it had.
+ */
 export const migrate = (
   database: string,
   migrations: Migrations,
-): Effect.Effect<void, DatabaseTooNew | DatabaseUnreadable, SqlClient.SqlClient> =>
+  beforeUpgrade: BeforeUpgrade = () => Effect.void,
+): Effect.Effect<number, DatabaseTooNew | DatabaseUnreadable, SqlClient.SqlClient> =>
   Effect.gen(function* () {
     const supported = Object.keys(migrations).length
     const version = yield* storedVersion
     if (version > supported) return yield* new DatabaseTooNew({ database, version, supported })
-    if (version === supported) return
+    if (version === supported) return version
+    if (version > 0) yield* beforeUpgrade(version)
     yield* (yield* SqlClient.SqlClient).onDialectOrElse({ pg: () => awaitTurn, orElse: () => Effect.void })
     yield* Migrator.make({})({ loader: Migrator.fromRecord(migrations) })
+    return version
   }).pipe(
     Effect.scoped,
     Effect.catchAllDefect(Effect.fail),
     Effect.mapError((error) =>
-      error instanceof DatabaseTooNew ? error : new DatabaseUnreadable({ database, reason: rootReason(error) }),
+      error instanceof DatabaseTooNew || error instanceof DatabaseUnreadable ? error : new DatabaseUnreadable({ database, reason: rootReason(error) }),
     ),
   )

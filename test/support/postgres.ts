@@ -16,7 +16,8 @@ const run = promisify(execFile)
 
 const DEBIAN = "/usr/lib/postgresql"
 const debianFolders = (existsSync(DEBIAN) ? readdirSync(DEBIAN) : []).map((version) => join(DEBIAN, version, "bin"))
-const programs = [...(process.env.PATH ?? "").split(delimiter), ...debianFolders.toReversed()].find((folder) =>
+const folders = [...(process.env.PATH ?? "").split(delimiter), ...debianFolders.toReversed()]
+const programs = folders.find((folder) =>
   ["initdb", "pg_ctl", "postgres"].every((program) => existsSync(join(folder, program))),
 )
 
@@ -65,6 +66,9 @@ export async function providePostgres(): Promise<() => Promise<void>> {
     await rm(folder, { recursive: true })
   }
 }
+
+/** Runs a client program such as pg_dump. */
+export const postgresTool = (program: string, ...args: Array<string>) => run(folders.map((folder) => join(folder, program)).find(existsSync) ?? program, args)
 
 /** Runs one statement as the administrator, outside the databases under test. */
 export async function administer(statement: string) {

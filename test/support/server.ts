@@ -140,8 +140,9 @@ export type Server = Awaited<ReturnType<typeof startServer>>
 /** On a fresh database of that engine, which `stop` drops, or on the given one, which it leaves. */
 export async function startServer(on: Engine | { url: string }, flags: ReadonlyArray<string> = []) {
   const database = typeof on === "string" ? await freshDatabase(on) : { ...on, drop: async () => {} }
+  let current = database.url
   const ally = (...args: Array<string>) =>
-    spawn(process.execPath, [ALLY, "server", ...args, "--json"], { env: { ALLY_DATABASE_URL: database.url } })
+    spawn(process.execPath, [ALLY, "server", ...args, "--json"], { env: { ALLY_DATABASE_URL: current } })
   let child: ChildProcess
   let log = ""
 
@@ -178,9 +179,12 @@ export async function startServer(on: Engine | { url: string }, flags: ReadonlyA
     signIn: (name: string, password = PASSWORD) => signIn(url, name, password),
     /** A crash. The database stays, for `restart`. */
     kill: () => end("SIGKILL"),
-    /** On the same port and database. */
-    restart: async () => {
+    /** A clean stop. The database stays. */
+    halt: () => end("SIGTERM"),
+    /** On the same port, and on the same database unless another is given. */
+    restart: async (moved = current) => {
       await end("SIGTERM")
+      current = moved
       await launch(new URL(url).port)
     },
     stop: async () => {

@@ -55,7 +55,7 @@ export const syncWording: Wording<SyncFailure> = {
   RequestTooLarge: ({ limitBytes }) => `The server takes at most ${limitBytes} bytes in a request. Send less.`,
   NotFound: ({ what }) => `The server has no such ${what}. It may have just been removed; list them again.`,
   InvalidCursor: () =>
-    "That cursor is not for this listing, or is from access that has ended. Start again without --cursor.",
+    "That cursor is not for this listing, is too old, or is from access that has ended. Start again without --cursor.",
   PlanRefused: ({ reason }) => `The server refused the plan as ${reason}. Nothing changed; run the command again.`,
   DeviceInactive: ({ reason }) =>
     reason === "revoked"

@@ -111,6 +111,7 @@ const records = HttpApiBuilder.group(SyncApi, "records", (handlers) =>
   Effect.map(CloudRepo, (repo) =>
     handlers
       .handle("deleteTask", ({ path }) => asCaller(({ user }) => repo.deleteTask(user, path.task)))
+      .handle("deleteTasks", ({ payload }) => asCaller(({ user }) => repo.deleteTasks(user, payload.tasks)))
       .handle("revokeTask", ({ path }) => asCaller(({ user }) => repo.revokeTask(user, path.task)))
       .handle("revokeProject", ({ path }) => asCaller(({ user }) => repo.revokeProject(user, path.project)))
       .handle("linkTask", ({ path, payload }) => asCaller(({ user }) => repo.linkTasks(user, path.task, payload.other)))

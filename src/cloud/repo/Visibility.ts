@@ -118,6 +118,12 @@ export class Visibility {
     return sql`SELECT ${columns} FROM audit a WHERE ${entries} AND ${this.#isMember} ${rest}`
   }
 
+  /** Whether the feed has forgotten a removal that came after `seq`. */
+  prunedAfter(seq: number): Effect.Effect<boolean, SqlError> {
+    const pruned = this.#sql`SELECT 1 FROM scopes WHERE id = ${this.scope} AND pruned_seq > ${seq}`
+    return Effect.map(pruned, (rows) => rows.length > 0)
+  }
+
   /** References to the tasks that entered, changed in or left the scope after `seq`, and up to this view's own. */
   selectChanges(seq: number, limit: number): Rows {
     return this.#sql`

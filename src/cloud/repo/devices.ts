@@ -13,6 +13,7 @@ import type { Caller } from "../../protocol/SyncApi.ts"
 import { type CheckIn, type Device, DeviceState, type Intent, type Policy, type Proof } from "../../protocol/uploads.ts"
 import { firstRowOf, Flag, rowsOf } from "../../sql/rows.ts"
 import type { SearchIndex } from "../SearchIndex.ts"
+import { ServerSettings } from "../ServerSettings.ts"
 import { suspendShares, unshareProject } from "./endShares.ts"
 import { liveRoutes, lockTeamsOf } from "./grants.ts"
 import { advance, type Query, type ScopeRow } from "./scopes.ts"
@@ -134,7 +135,7 @@ export const releaseLease: (owner: UserId, id: DeviceId, proof: Proof) => Query<
   },
 )
 
-type Writing<A, E = never> = Effect.Effect<A, E | SqlError, SqlClient.SqlClient | SearchIndex>
+type Writing<A, E = never> = Effect.Effect<A, E | SqlError, SqlClient.SqlClient | SearchIndex | ServerSettings>
 
 const carryOut = (owner: UserId, device: DeviceId, intent: Intent): Writing<unknown> => {
   switch (intent.kind) {
@@ -209,5 +210,6 @@ export const checkIn: (
     routes: routes.map(({ id, project, team, teamName, current }) => ({ id, project, team, teamName, current })),
     unsharedTasks: unshared.map(({ id }) => id),
     deletedTasks: deleted.map(({ id }) => id),
+    retentionDays: (yield* ServerSettings).retentionDays,
   }
 })

@@ -1,6 +1,7 @@
 /** A listing is a task as one scope sees it. Every change to one takes a number in that scope's feed. */
 import * as SqlClient from "@effect/sql/SqlClient"
 import type { Fragment, Statement } from "@effect/sql/Statement"
+import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { ProjectId, TaskId, UserId } from "../../domain/recordIds.ts"
@@ -75,5 +76,6 @@ export const amendListings: (scope: string, where: Fragment, set?: Fragment) => 
   },
 )
 
+/** `active_at` becomes the time of the removal, by which the feed is pruned. */
 export const removeListings = (scope: string, where: Fragment): Query<void> =>
-  Effect.flatMap(SqlClient.SqlClient, (sql) => amendListings(scope, where, sql`summary = NULL`))
+  Effect.flatMap(Effect.all([SqlClient.SqlClient, Clock.currentTimeMillis]), ([sql, now]) => amendListings(scope, where, sql`summary = NULL, active_at = ${now}`))

@@ -226,6 +226,8 @@ export const readChanges: (view: Visibility, cursors: Cursors, cursor: string) =
     // Only a restored server is behind a cursor that it gave out.
     if (seq > view.seq) return yield* new InvalidCursor()
     const rows = seq === view.seq ? [] : yield* changeRows(view.selectChanges(seq, CHANGES_PER_PAGE))
+    // Asked afterwards, so that pruning which commits in between is noticed too.
+    if (seq < view.seq && (yield* view.prunedAfter(seq))) return yield* new InvalidCursor()
     const last = rows[CHANGES_PER_PAGE - 1]
     return {
       changes: rows.map(({ task, removed }) => ({ task, removed })),

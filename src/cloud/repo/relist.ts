@@ -5,7 +5,7 @@ import * as Schema from "effect/Schema"
 import { EventKind } from "../../domain/event.ts"
 import { summarize, type TaskSummary } from "../../domain/taskSummary.ts"
 import { rowsOf } from "../../sql/rows.ts"
-import { type Listing, putListings } from "./listings.ts"
+import { type Listing, putListings, removeListings } from "./listings.ts"
 import type { Query } from "./scopes.ts"
 
 /** More than enough of a text for its first line. */
@@ -21,6 +21,19 @@ const eventRows = rowsOf(
   }),
 )
 
+/** What the events that fit `where` add up to. There is no summary if there are none. */
+export const summaryOf: (where: Fragment) => Query<{ readonly summary: TaskSummary | undefined; readonly activeAt: number }> =
+  Effect.fnUntraced(function* (where) {
+    const sql = yield* SqlClient.SqlClient
+    const events = yield* eventRows(sql`
+      SELECT turn_order, position, kind, substr(text, 1, ${OPENING_CHARACTERS}) AS text, received_at
+      FROM events WHERE ${where}`)
+    return {
+      summary: events.reduce<TaskSummary | undefined>(summarize, undefined),
+      activeAt: events.reduce((latest, { receivedAt }) => Math.max(latest, receivedAt), 0),
+    }
+  })
+
 /** Makes a locked scope's listing anew, from the events that fit `where` and no others. */
 export const relist: (
   scope: string,
@@ -28,10 +41,8 @@ export const relist: (
   where: Fragment,
 ) => Query<void> = Effect.fnUntraced(function* (scope, listing, where) {
   const sql = yield* SqlClient.SqlClient
-  const events = yield* eventRows(sql`
-    SELECT turn_order, position, kind, substr(text, 1, ${OPENING_CHARACTERS}) AS text, received_at
-    FROM events WHERE ${where}`)
-  const summary = events.reduce<TaskSummary | undefined>(summarize, undefined)
-  const activeAt = events.reduce((latest, { receivedAt }) => Math.max(latest, receivedAt), 0)
-  if (summary !== undefined) yield* putListings(scope, [{ ...listing, summary, activeAt }])
+  const { summary, activeAt } = yield* summaryOf(where)
+  yield* summary === undefined
+    ? removeListings(scope, sql`task = ${listing.task}`)
+    : putListings(scope, [{ ...listing, summary, activeAt }])
 })

@@ -22,6 +22,7 @@ export const record: Migration = statements(
     device_epoch INTEGER NOT NULL DEFAULT 0,
     halt TEXT,
     position TEXT,
+    retention_days INTEGER,
     last_upload_at INTEGER,
     last_error TEXT,
     UNIQUE (server_id, user_id)
