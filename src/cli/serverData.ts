@@ -58,8 +58,12 @@ const restoredWords = ({ ended, users, members, devices }: Restored): string =>
     "These are as in the backup. Before anyone shares again, repeat what was changed or removed since.",
     "",
     `Users, with their old passwords, and enabled if they were then: ${users.join(", ") || "none"}`,
-    ...(members.length === 0 ? [] : ["", table([["TEAM", "MEMBER", "ROLE"], ...members.map((m) => [m.team, m.user, m.role])])]),
-    ...(devices.length === 0 ? [] : ["", table([["USER", "DEVICE", "STATE"], ...devices.map((d) => [d.user, d.name, d.state])])]),
+    ...(members.length === 0
+      ? []
+      : ["", table([["TEAM", "MEMBER", "ROLE"], ...members.map((m) => [m.team, m.user, m.role])])]),
+    ...(devices.length === 0
+      ? []
+      : ["", table([["USER", "DEVICE", "STATE"], ...devices.map((d) => [d.user, d.name, d.state])])]),
   ].join("\n")
 
 const ENDS = "Every share is suspended until its author confirms it again, and every sign-in and invite ends."
@@ -81,7 +85,9 @@ const restore = command(
     if (nothingLost) {
       if (Option.isSome(file))
         return yield* new WrongUsage({ problem: "--nothing-lost takes no FILE. Name the file with --database" })
-      yield* consent(`Ally will serve ${name} as it is. If a server has run on another copy since, shares that were revoked there come back.`)
+      yield* consent(
+        `Ally will serve ${name} as it is. If a server has run on another copy since, shares that were revoked there come back.`,
+      )
       yield* acceptAsLatest(url)
       return yield* result({ database: name, ended: null }, `${name} can be served as it is.`)
     }
@@ -93,7 +99,9 @@ const restore = command(
     const from = resolve(expandHome(file.value))
     yield* consent(`Ally will put ${from} in the place of ${name}.\n${ENDS}`)
     const restored = yield* restoreFrom(from, url)
-    const aside = restored.replaced ? `\n\nThe former database is ${restored.replaced}. Delete it when you are sure.` : ""
+    const aside = restored.replaced
+      ? `\n\nThe former database is ${restored.replaced}. Delete it when you are sure.`
+      : ""
     yield* result({ database: name, ...restored }, restoredWords(restored) + aside)
   }),
 )

@@ -12,4 +12,3 @@ export const chosenDatabase = Effect.fnUntraced(function* (flag: Option.Option<s
   const typed = Option.isSome(flag) ? flag.value : yield* Config.withDefault(Config.string("ALLY_DATABASE_URL"), "")
   return expandHome(typed.trim()) || join(yield* allyHome, "server.db")
 })
-

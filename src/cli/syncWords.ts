@@ -106,7 +106,12 @@ export const statusWords = (status: SyncStatus, now: number): string => {
   ]
   const rows = [
     ...(status.account === null ? [] : [["Account", `${status.account} at ${status.server}`]]),
-    ...(device === null ? [] : [["Device", device.name ?? ""], ["Kept", kept]]),
+    ...(device === null
+      ? []
+      : [
+          ["Device", device.name ?? ""],
+          ["Kept", kept],
+        ]),
     ["Acked", String(status.acked)],
     ["Pending", String(status.pending)],
     ...explained("Rejected", "rejected", setbackWords),

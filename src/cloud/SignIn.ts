@@ -146,7 +146,9 @@ export const make: Effect.Effect<SignIn["Type"], never, SqlClient.SqlClient> = E
   })
 
   const callerOf = Effect.fn("SignIn.callerOf")(function* (session: string) {
-    const row = yield* ownerRow(prepared(sql`SELECT owner, coalesce(used_at, created_at) AS used_at FROM sessions WHERE token_hash = ${session}`))
+    const row = yield* ownerRow(
+      prepared(sql`SELECT owner, coalesce(used_at, created_at) AS used_at FROM sessions WHERE token_hash = ${session}`),
+    )
     const now = yield* Clock.currentTimeMillis
     if (row && now - row.usedAt > NOTE_USE_EVERY_MILLIS) {
       // Reading goes on while the database takes no writes.

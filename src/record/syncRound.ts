@@ -81,13 +81,20 @@ export const makeSyncRound: (home: string) => Effect.Effect<SyncRound, never, Ne
     /** For a machine that only reads, or one that the server forgot. */
     const sendWithoutDevice = Effect.fnUntraced(function* (account: Account) {
       for (let sent = true; sent;) {
-        const waiting = (yield* intents.waiting(account)).filter(({ intent }) => intent.kind !== "pause" && intent.kind !== "exclude")
+        const waiting = (yield* intents.waiting(account)).filter(
+          ({ intent }) => intent.kind !== "pause" && intent.kind !== "exclude",
+        )
         const tasks = waiting.flatMap(({ intent }) => (intent.kind === "delete" ? [intent.task] : []))
-        if (tasks.length > 0) yield* patiently(call(account, ({ records }) => records.deleteTasks({ payload: { tasks } }))).pipe(Effect.catchTag("NotFound", () => new UnexpectedAnswer({ url: account.url, status: 404 })))
+        if (tasks.length > 0)
+          yield* patiently(call(account, ({ records }) => records.deleteTasks({ payload: { tasks } }))).pipe(
+            Effect.catchTag("NotFound", () => new UnexpectedAnswer({ url: account.url, status: 404 })),
+          )
         for (const { intent } of waiting) {
           if (intent.kind !== "revokeProject" && intent.kind !== "revokeTask") continue
           const request = ({ records }: Api) =>
-            intent.kind === "revokeProject" ? records.revokeProject({ path: intent }) : records.revokeTask({ path: intent })
+            intent.kind === "revokeProject"
+              ? records.revokeProject({ path: intent })
+              : records.revokeTask({ path: intent })
           yield* patiently(call(account, request)).pipe(Effect.catchTag("NotFound", () => Effect.void))
         }
         yield* intents.confirm(waiting)

@@ -15,7 +15,10 @@ const migrations: Migrations = { "1_threads": threads, "2_feishu": feishu, "3_re
 
 export const migrateWithBackup = (file: string, all: Migrations): ReturnType<typeof migrate> =>
   migrate(file, all, (version) =>
-    Effect.flatMap(Effect.promise(() => import("./localBackups.ts")), ({ backUpVersion }) => backUpVersion(file, version)),
+    Effect.flatMap(
+      Effect.promise(() => import("./localBackups.ts")),
+      ({ backUpVersion }) => backUpVersion(file, version),
+    ),
   )
 
 /** The only state that the CLI and the host share. */

@@ -24,7 +24,9 @@ export const backUpVersion = (
     yield* publish(yield* draft(file, backup), backup)
     yield* writing(backup, () => {
       const named = (pattern: RegExp): Array<string> => readdirSync(folder).filter((name) => pattern.test(name))
-      const surplus = named(/^ally-\w+-v\d+\.db$/).sort().slice(0, -KEPT)
+      const surplus = named(/^ally-\w+-v\d+\.db$/)
+        .sort()
+        .slice(0, -KEPT)
       for (const name of [...surplus, ...named(/^ally-.*\.partial$/)]) rmSync(join(folder, name))
     })
   }).pipe(

@@ -38,7 +38,9 @@ const awaitTurn: Effect.Effect<void, SqlError, SqlClient.SqlClient | Scope.Scope
 })
 
 /** Runs before a database that is not new is changed. Its scope lasts until the change is done. */
-export type BeforeUpgrade = (version: number) => Effect.Effect<void, DatabaseUnreadable, SqlClient.SqlClient | Scope.Scope>
+export type BeforeUpgrade = (
+  version: number,
+) => Effect.Effect<void, DatabaseUnreadable, SqlClient.SqlClient | Scope.Scope>
 
 /**
  * Brings a database up to date, takes no write lock when it already is, and refuses one from a newer release. Gives the
@@ -62,6 +64,8 @@ export const migrate = (
     Effect.scoped,
     Effect.catchAllDefect(Effect.fail),
     Effect.mapError((error) =>
-      error instanceof DatabaseTooNew || error instanceof DatabaseUnreadable ? error : new DatabaseUnreadable({ database, reason: rootReason(error) }),
+      error instanceof DatabaseTooNew || error instanceof DatabaseUnreadable
+        ? error
+        : new DatabaseUnreadable({ database, reason: rootReason(error) }),
     ),
   )

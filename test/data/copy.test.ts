@@ -52,16 +52,26 @@ describe.runIf(engines.includes("postgres"))("moving from SQLite to PostgreSQL",
   })
 
   it("leaves both databases as they were when the copy does not read back the same, or the target is taken", async () => {
-    const [server, target, taken] = await Promise.all([ownServer("sqlite"), emptyDatabase("postgres"), emptyDatabase("postgres")])
+    const [server, target, taken] = await Promise.all([
+      ownServer("sqlite"),
+      emptyDatabase("postgres"),
+      emptyDatabase("postgres"),
+    ])
     const device = await enrol(await server.addUser("mei"))
     await query(taken, "CREATE TABLE orders (id int)")
-    expect(await operate(server.database, "copy", "--to", taken)).toMatchObject({ code: "TargetNotEmpty", table: "orders" })
+    expect(await operate(server.database, "copy", "--to", taken)).toMatchObject({
+      code: "TargetNotEmpty",
+      table: "orders",
+    })
 
     // A table that the copy was never told of, and that pads its text.
     await operate(target, "migrate")
     await query(server.database, "CREATE TABLE notes AS SELECT 'a' AS note")
     await query(target, "CREATE TABLE notes (note char(4))")
-    expect(await operate(server.database, "copy", "--to", target)).toMatchObject({ code: "CopyDiffers", table: "notes" })
+    expect(await operate(server.database, "copy", "--to", target)).toMatchObject({
+      code: "CopyDiffers",
+      table: "notes",
+    })
     expect(await query(target, "SELECT id FROM devices")).toEqual([])
     expect(await device.upload(device.event())).toEqual(["accepted"])
   })

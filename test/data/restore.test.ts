@@ -40,46 +40,49 @@ async function backUp(engine, server) {
   }
 }
 
-it.each(engines)("A32 a restore on %s revives no share, session, invite, plan, cursor or deleted task", async (engine) => {
-  const server = await ownServer(engine)
-  const mei = await server.addUser("mei")
-  const team = await makeTeam(mei)
-  const lin = await signUp(mei, team, "lin")
-  const device = await enrol(mei)
-  const shared = await shareProject(device, team)
-  const [doomed, late] = [newId(), newId()]
-  await device.upload(shared({ text: "was shared" }), device.event({ task: doomed, text: "regretted" }))
-  const { code } = await invite(mei, team)
-  const plan = await mei.post("/plans", projectPlan(device, team))
-  const { changes } = await mei.get("/tasks")
-  const reader = closing(await signedInDevice(server, "mei"))
-  const restore = await backUp(engine, server)
+it.each(engines)(
+  "A32 a restore on %s revives no share, session, invite, plan, cursor or deleted task",
+  async (engine) => {
+    const server = await ownServer(engine)
+    const mei = await server.addUser("mei")
+    const team = await makeTeam(mei)
+    const lin = await signUp(mei, team, "lin")
+    const device = await enrol(mei)
+    const shared = await shareProject(device, team)
+    const [doomed, late] = [newId(), newId()]
+    await device.upload(shared({ text: "was shared" }), device.event({ task: doomed, text: "regretted" }))
+    const { code } = await invite(mei, team)
+    const plan = await mei.post("/plans", projectPlan(device, team))
+    const { changes } = await mei.get("/tasks")
+    const reader = closing(await signedInDevice(server, "mei"))
+    const restore = await backUp(engine, server)
 
-  await device.upload(device.event({ task: late, text: "after the backup" }))
-  await mei.delete(`/tasks/${device.task}/share`)
-  for (const task of [doomed, late]) await reader.json(["delete", task, "--yes"])
-  expect(await restore()).toMatchObject({
-    ended: { grants: 1, routes: 1, sessions: 3, invites: 1 },
-    users: ["lin", "mei"],
-    members: [{ user: "lin" }, { user: "mei", role: "owner" }],
-    devices: [{ user: "mei", name: "laptop" }],
-  })
+    await device.upload(device.event({ task: late, text: "after the backup" }))
+    await mei.delete(`/tasks/${device.task}/share`)
+    for (const task of [doomed, late]) await reader.json(["delete", task, "--yes"])
+    expect(await restore()).toMatchObject({
+      ended: { grants: 1, routes: 1, sessions: 3, invites: 1 },
+      users: ["lin", "mei"],
+      members: [{ user: "lin" }, { user: "mei", role: "owner" }],
+      devices: [{ user: "mei", name: "laptop" }],
+    })
 
-  // No device has checked in.
-  expect(await outcome(lin, "GET", "/tasks")).toBe("NotSignedIn")
-  const [meiAgain, linAgain] = [await server.signIn("mei"), await server.signIn("lin")]
-  expect(await titles(linAgain, `team=${team}`)).toEqual([])
-  expect(await outcome(linAgain, "POST", "/invites/join", { code })).toBe("InviteRefused revoked")
-  expect(await confirm(meiAgain, plan)).toBe("NotFound plan")
-  expect(await outcome(meiAgain, "GET", `/changes?cursor=${changes}`)).toBe("InvalidCursor")
-  await reader.login()
-  expect(await titles(meiAgain)).toEqual(["was shared"])
+    // No device has checked in.
+    expect(await outcome(lin, "GET", "/tasks")).toBe("NotSignedIn")
+    const [meiAgain, linAgain] = [await server.signIn("mei"), await server.signIn("lin")]
+    expect(await titles(linAgain, `team=${team}`)).toEqual([])
+    expect(await outcome(linAgain, "POST", "/invites/join", { code })).toBe("InviteRefused revoked")
+    expect(await confirm(meiAgain, plan)).toBe("NotFound plan")
+    expect(await outcome(meiAgain, "GET", `/changes?cursor=${changes}`)).toBe("InvalidCursor")
+    await reader.login()
+    expect(await titles(meiAgain)).toEqual(["was shared"])
 
-  const again = await enrol(meiAgain, device)
-  expect(await again.upload(shared(), device.event({ task: late }))).toEqual(["ShareEnded", "TaskDeleted"])
-  expect(await consent(meiAgain, { kind: "turns", team, task: device.task })).toBe("ok")
-  expect(await titles(linAgain, `team=${team}`)).toEqual(["was shared"])
-})
+    const again = await enrol(meiAgain, device)
+    expect(await again.upload(shared(), device.event({ task: late }))).toEqual(["ShareEnded", "TaskDeleted"])
+    expect(await consent(meiAgain, { kind: "turns", team, task: device.task })).toBe("ok")
+    expect(await titles(linAgain, `team=${team}`)).toEqual(["was shared"])
+  },
+)
 
 it("makes a private backup, overwrites nothing, and leaves nothing behind when it fails", async () => {
   const folder = scratchFolder()

@@ -33,11 +33,16 @@ describe.each(engines)("on %s", (engine) => {
     expect(await mei.get("/capabilities")).toMatchObject({ retentionDays: null })
     expect(await titles(mei)).toHaveLength(3)
 
-    const [replica] = await Promise.all(["90d", "９０ Days"].map((days) => ownServer({ url: server.database }, ["--retention", days])))
+    const [replica] = await Promise.all(
+      ["90d", "９０ Days"].map((days) => ownServer({ url: server.database }, ["--retention", days])),
+    )
     await eventually(async () => (await titles(mei)).length === 2)
     expect(await titles(mei)).toEqual(["newest", "recent sequel"])
     expect((await lin.get(`/tasks?team=${team}`)).tasks).toMatchObject([{ title: "recent sequel", eventCount: 1 }])
-    expect((await lin.get(`/changes?team=${team}&cursor=${changes}`)).changes).toContainEqual({ task: gone, removed: true })
+    expect((await lin.get(`/changes?team=${team}&cursor=${changes}`)).changes).toContainEqual({
+      task: gone,
+      removed: true,
+    })
     expect((await mei.get("/account")).usedBytes).toBe(2 * 64)
     await eventually(async () => (await titles(mei, "search=sequel")).length === 1)
     expect(await titles(mei, "search=ancient")).toEqual([])
@@ -60,7 +65,13 @@ describe.each(engines)("on %s", (engine) => {
     await mei.delete(`/tasks/${old}`)
     const later = (await mei.get("/tasks")).changes
     await invite(mei, team)
-    for (const [table, column] of Object.entries({ plans: "expires_at", invites: "expires_at", sessions: "created_at", devices: "lease_until", listings: "active_at" })) {
+    for (const [table, column] of Object.entries({
+      plans: "expires_at",
+      invites: "expires_at",
+      sessions: "created_at",
+      devices: "lease_until",
+      listings: "active_at",
+    })) {
       await query(server.database, `UPDATE ${table} SET ${column} = ${daysAgo(400)}`)
     }
     await mei.delete(`/tasks/${recent}`)
@@ -87,13 +98,18 @@ it("leaves no byte of deleted text in SQLite's files after the next clean stop, 
   const words = () => Array.from({ length: 40 }, newId).join(" ")
   for (let round = 0; round < 20; round++) {
     const text = `xyzzy机密 ${words()} xyzzy `.repeat(1 + (round % 4))
-    await device.upload(shared({ text }), device.event({ task: secret, text, branch: "xyzzy" }), device.event({ task: kept, text: "plugh" }))
+    await device.upload(
+      shared({ text }),
+      device.event({ task: secret, text, branch: "xyzzy" }),
+      device.event({ task: kept, text: "plugh" }),
+    )
   }
   await eventually(async () => (await titles(mei, "search=xyzzy")).length === 2)
   await mei.post("/plans", { kind: "turns", team, task: secret })
   const folder = dirname(server.database)
   const bytes = () => Buffer.concat(readdirSync(folder).map((name) => readFileSync(join(folder, name))))
-  const indexSize = async () => (await query(server.database, "SELECT total(payload) AS size FROM dbstat WHERE name = 'search_buckets'"))[0].size
+  const indexSize = async () =>
+    (await query(server.database, "SELECT total(payload) AS size FROM dbstat WHERE name = 'search_buckets'"))[0].size
   expect(await indexSize()).toBeGreaterThan(5000)
 
   for (const task of [device.task, secret]) await mei.delete(`/tasks/${task}`)

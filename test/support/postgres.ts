@@ -68,7 +68,8 @@ export async function providePostgres(): Promise<() => Promise<void>> {
 }
 
 /** Runs a client program such as pg_dump. */
-export const postgresTool = (program: string, ...args: Array<string>) => run(folders.map((folder) => join(folder, program)).find(existsSync) ?? program, args)
+export const postgresTool = (program: string, ...args: Array<string>) =>
+  run(folders.map((folder) => join(folder, program)).find(existsSync) ?? program, args)
 
 /** Runs one statement as the administrator, outside the databases under test. */
 export async function administer(statement: string) {

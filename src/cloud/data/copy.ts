@@ -40,13 +40,19 @@ const refuseRows = Effect.fnUntraced(function* (target: SqlClient.SqlClient, url
   }
 })
 
-const queueForSearch = Effect.fnUntraced(function* (target: SqlClient.SqlClient, index: SearchIndex.SearchIndex["Type"]) {
-  for (let after: number | undefined = 0; after !== undefined; ) {
+const queueForSearch = Effect.fnUntraced(function* (
+  target: SqlClient.SqlClient,
+  index: SearchIndex.SearchIndex["Type"],
+) {
+  for (let after: number | undefined = 0; after !== undefined;) {
     const events: ReadonlyArray<{ pk: number; owner: UserId }> = yield* eventRows(target`
       SELECT pk, (SELECT owner FROM tasks WHERE id = task) AS owner FROM events
       WHERE pk > ${after} ORDER BY pk LIMIT ${EVENTS_PER_BATCH}`)
     for (const own of Object.values(Arr.groupBy(events, ({ owner }) => owner))) {
-      yield* index.enqueue(own[0].owner, target`SELECT pk, bytes FROM events WHERE pk IN ${target.in(own.map(({ pk }) => pk))}`)
+      yield* index.enqueue(
+        own[0].owner,
+        target`SELECT pk, bytes FROM events WHERE pk IN ${target.in(own.map(({ pk }) => pk))}`,
+      )
     }
     after = events.at(-1)?.pk
   }
@@ -77,7 +83,9 @@ export const copyToPostgres = Effect.fn("copyToPostgres")(function* (from: strin
   const rows = yield* on(source)(source.withTransaction(markMoved)).pipe(
     Effect.zipRight(target.withTransaction(Effect.tap(fill, () => void (committing = true)))),
     Effect.onError(() =>
-      committing || before === "moved" ? Effect.void : Effect.ignoreLogged(on(source)(source.withTransaction(markLive))),
+      committing || before === "moved"
+        ? Effect.void
+        : Effect.ignoreLogged(on(source)(source.withTransaction(markLive))),
     ),
   )
   yield* index.wake

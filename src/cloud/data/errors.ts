@@ -22,9 +22,4 @@ export class TargetNotEmpty extends Schema.TaggedError<TargetNotEmpty>()("Target
 export class CopyDiffers extends Schema.TaggedError<CopyDiffers>()("CopyDiffers", { table: Schema.String }) {}
 
 export type DataFailure =
-  | NoServerDatabase
-  | UsePostgresTools
-  | BackupExists
-  | DatabaseInUse
-  | TargetNotEmpty
-  | CopyDiffers
+  NoServerDatabase | UsePostgresTools | BackupExists | DatabaseInUse | TargetNotEmpty | CopyDiffers

@@ -16,7 +16,9 @@ export const requireServerDatabase: (url: string) => Effect.Effect<void, NoServe
     const tables: ReadonlyArray<unknown> = isFile(url)
       ? yield* Effect.try({
           try: () =>
-            existsSync(url) ? withFile(url, (file) => file.prepare("SELECT name FROM sqlite_master").pluck().all()) : [],
+            existsSync(url)
+              ? withFile(url, (file) => file.prepare("SELECT name FROM sqlite_master").pluck().all())
+              : [],
           catch: unreadable,
         })
       : yield* Effect.provideServiceEffect(Effect.mapError(tableNames, unreadable), SqlClient.SqlClient, connect(url))

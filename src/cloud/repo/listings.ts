@@ -78,4 +78,6 @@ export const amendListings: (scope: string, where: Fragment, set?: Fragment) => 
 
 /** `active_at` becomes the time of the removal, by which the feed is pruned. */
 export const removeListings = (scope: string, where: Fragment): Query<void> =>
-  Effect.flatMap(Effect.all([SqlClient.SqlClient, Clock.currentTimeMillis]), ([sql, now]) => amendListings(scope, where, sql`summary = NULL, active_at = ${now}`))
+  Effect.flatMap(Effect.all([SqlClient.SqlClient, Clock.currentTimeMillis]), ([sql, now]) =>
+    amendListings(scope, where, sql`summary = NULL, active_at = ${now}`),
+  )

@@ -22,8 +22,10 @@ const eventRows = rowsOf(
 )
 
 /** What the events that fit `where` add up to. There is no summary if there are none. */
-export const summaryOf: (where: Fragment) => Query<{ readonly summary: TaskSummary | undefined; readonly activeAt: number }> =
-  Effect.fnUntraced(function* (where) {
+export const summaryOf: (
+  where: Fragment,
+) => Query<{ readonly summary: TaskSummary | undefined; readonly activeAt: number }> = Effect.fnUntraced(
+  function* (where) {
     const sql = yield* SqlClient.SqlClient
     const events = yield* eventRows(sql`
       SELECT turn_order, position, kind, substr(text, 1, ${OPENING_CHARACTERS}) AS text, received_at
@@ -32,7 +34,8 @@ export const summaryOf: (where: Fragment) => Query<{ readonly summary: TaskSumma
       summary: events.reduce<TaskSummary | undefined>(summarize, undefined),
       activeAt: events.reduce((latest, { receivedAt }) => Math.max(latest, receivedAt), 0),
     }
-  })
+  },
+)
 
 /** Makes a locked scope's listing anew, from the events that fit `where` and no others. */
 export const relist: (
