@@ -3,12 +3,21 @@ import { createHash } from "node:crypto"
 import * as fs from "node:fs"
 import { join } from "node:path"
 import { gzipSync } from "node:zlib"
+import type { Plugin } from "vite"
 
 const filesIn = (folder: string): ReadonlyArray<string> =>
   fs
     .readdirSync(folder, { recursive: true, withFileTypes: true })
     .flatMap((entry) => (entry.isFile() ? join(entry.parentPath, entry.name) : []))
     .toSorted()
+
+/** Effect's HTTP client can stream a body, which no page does, and that is 13 KB of the first screen's 200. */
+const withoutStreamedBodies: Plugin = {
+  name: "without-streamed-bodies",
+  enforce: "pre",
+  resolveId: (id, importer) => (id === "effect/Stream" && importer?.includes("@effect/platform") ? "\0nothing" : null),
+  load: (id) => (id === "\0nothing" ? "export {}" : null),
+}
 
 export const buildWeb = async (root: string): Promise<void> => {
   const [source, outDir] = [join(root, "src/web"), join(root, "dist/web")]
@@ -26,6 +35,7 @@ export const buildWeb = async (root: string): Promise<void> => {
     root: source,
     configFile: false,
     logLevel: "error",
+    plugins: [withoutStreamedBodies],
     build: {
       outDir,
       emptyOutDir: true,

@@ -64,8 +64,8 @@ describe("what a teammate sees", () => {
     expect(await page.title()).not.toContain("checkout")
 
     const own = await open(world.author, `/tasks/${device.task}`)
-    await press(own, "Revoke")
-    await agree(own, "Revoke")
+    await press(own, "Revoke share")
+    await agree(own, "Revoke share")
     await sees(own, "Only you")
     await sees(page, "This task is not here")
     expect(await page.content()).not.toContain("checkout")
@@ -102,6 +102,39 @@ describe("what a teammate sees", () => {
     await late.release()
     expect(await page.content()).not.toContain("confidential")
     expect(await page.evaluate("localStorage.length + sessionStorage.length")).toBe(0)
+  })
+
+  it("stays while the server is away, and then catches up on what was shared and revoked meanwhile", async () => {
+    const { team, device, say } = await world.sharedProject()
+    await say({ text: "soon revoked" })
+    const page = await open(world.mate, `/teams/${team}`)
+    await sees(page, "soon revoked")
+    await page.route("**/v1/**", (route) => route.abort())
+    await world.server.restart()
+    await sees(page, "Connection lost")
+    await sees(page, "soon revoked")
+    await world.author.delete(`/tasks/${device.task}/share`)
+    await say({ task: newId(), text: "came meanwhile" })
+    await page.unroute("**/v1/**")
+    await sees(page, "came meanwhile")
+    expect(await page.content()).not.toContain("soon revoked")
+    await page.getByText("Connection lost").waitFor({ state: "detached" })
+  })
+
+  it("is not in a page that is put away, nor in one whose cookie has become another account's", async () => {
+    const device = await enrol(world.mate)
+    await device.upload(device.event({ text: "mate's own" }))
+    const page = await open(world.mate, "/")
+    await sees(page, "mate's own")
+    expect(await page.evaluate("dispatchEvent(new Event('pagehide')), document.body.textContent.trim()")).toBe("")
+    await page.evaluate("dispatchEvent(new PageTransitionEvent('pageshow', { persisted: true }))")
+    await sees(page, "mate's own")
+
+    const [cookie] = await page.context().cookies()
+    await page.context().addCookies([{ ...cookie!, value: world.author.token! }])
+    await page.evaluate("document.dispatchEvent(new Event('visibilitychange', { bubbles: true }))")
+    await page.getByRole("link", { name: "author", exact: true }).waitFor()
+    expect(await page.content()).not.toContain("mate's own")
   })
 
   it("keeps hostile Markdown as text, and fetches nothing for it", async () => {

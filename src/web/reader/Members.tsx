@@ -101,7 +101,8 @@ const Row = ({ team, member, isYou }: MemberProps & { readonly isYou: boolean })
       </span>
       <div className="grow">
         <Link className="name ellipsis" href={`${scopePath(team.id)}?member=${member.id}`}>
-          {member.displayName} <span className="muted">{isYou ? words.you : member.name}</span>
+          {member.displayName}{" "}
+          <span className="muted">{isYou ? words.you : member.name !== member.displayName && member.name}</span>
         </Link>
         <div className="facts">
           <span className="badge">{roles[member.role].name}</span>

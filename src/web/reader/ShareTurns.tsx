@@ -80,7 +80,7 @@ const Steps = ({ task, onClose }: { readonly task: Task; readonly onClose: () =>
 
 export const ShareTurns = ({ task }: { readonly task: Task }): ReactNode => (
   <Opener
-    className="primary"
+    className={task.sharedWith ? "" : "primary"}
     button={
       <>
         <Share2 />

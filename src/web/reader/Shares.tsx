@@ -15,10 +15,11 @@ const useWords = wordsHook({
     title: "Who sees what",
     about: "What your teams can see of yours. All else is private.",
     none: "No team sees anything of yours",
+    sees: (team: string) => `${team} sees`,
     how: "To share some turns, open one of your tasks and choose Share.",
     extent: ({ taskCount, takesNewTasks, device }: ProjectShare) =>
       `${taskCount} ${taskCount === 1 ? "task" : "tasks"}, and ${takesNewTasks ? "every" : "no"} new one on ${device}`,
-    revoke: "Revoke",
+    revoke: "Revoke share",
     revokeTitle: "Revoke this project's share?",
     revokes: ({ alias }: ProjectShare) =>
       `Every team loses sight of all tasks of “${alias}” at once, and gets no new ones. You keep them. What someone has read or copied cannot be taken back.`,
@@ -27,6 +28,7 @@ const useWords = wordsHook({
     title: "谁能看到什么",
     about: "团队能看到的你的内容。其余内容仅自己可见。",
     none: "没有团队能看到你的内容",
+    sees: (team: string) => `“${team}”能看到`,
     how: "要共享对话，请打开你的任务并选择“共享”。",
     extent: ({ taskCount, takesNewTasks, device }: ProjectShare) =>
       `${taskCount} 个任务，${takesNewTasks ? "以及" : "不含"} ${device} 上今后的新任务`,
@@ -85,7 +87,7 @@ export default function Shares(): ReactNode {
             <div className="scroll">
               {byTeam.map(([team, ofTeam]) => (
                 <section key={team} className="column stack">
-                  <h2>{ofTeam[0]?.team.name}</h2>
+                  <h2>{words.sees(ofTeam[0]?.team.name ?? "")}</h2>
                   <div className="panel">
                     {ofTeam.map((share) => (
                       <Share key={"task" in share ? share.task : share.project} share={share} />

@@ -10,7 +10,7 @@ import type { Team } from "../../protocol/teams.ts"
 import { Page } from "../kit/Shell.tsx"
 import { Empty, Loaded } from "../kit/States.tsx"
 import { wordsHook } from "../kit/words.ts"
-import { AudienceMark, StateMark } from "../record/marks.tsx"
+import { AudienceMark, Origin, StateMark } from "../record/marks.tsx"
 import { TaskEvents } from "../record/TaskEvents.tsx"
 import { useTitleOf } from "../record/TaskList.tsx"
 import { scopePath, useShares } from "./api.ts"
@@ -70,10 +70,8 @@ export default function TaskScreen({ account, team, id }: TaskScreenProps): Reac
   }
   const facts = task && (
     <>
-      {team && <span>{task.owner}</span>}
-      <span>{task.project}</span>
-      {task.branch && <code>{task.branch}</code>}
-      <span>{task.device}</span>
+      {team && <Origin task={task} show={["owner"]} />}
+      <Origin task={task} show={["project", "branch", "device"]} />
       <StateMark state={task.state} />
       <AudienceMark sharedWith={task.sharedWith} />
       {!team && <Extent task={task} />}

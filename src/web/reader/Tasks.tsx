@@ -17,7 +17,7 @@ import { useTasks } from "./pages.ts"
 const useWords = wordsHook({
   en: {
     mine: "Mine",
-    aboutMine: "From all your devices. Private unless marked with a team.",
+    aboutMine: "Private, unless marked with a team.",
     aboutTeam: (count: number) => (count === 1 ? "You are its only member" : `What its ${count} members share`),
     members: "Members",
     audit: "Audit trail",
@@ -35,7 +35,7 @@ const useWords = wordsHook({
   },
   zh: {
     mine: "我的",
-    aboutMine: "来自你的所有设备。未标注团队的任务仅自己可见。",
+    aboutMine: "未标注团队的任务仅自己可见。",
     aboutTeam: (count: number) => (count === 1 ? "你是唯一的成员" : `${count} 名成员共享的内容`),
     members: "成员",
     audit: "审计记录",

@@ -2,7 +2,7 @@
 import { type InfiniteData, type QueryKey, useInfiniteQuery, type UseQueryResult } from "@tanstack/react-query"
 import type * as Effect from "effect/Effect"
 import type { TaskId, TeamId } from "../../domain/recordIds.ts"
-import type { EventPage, TaskPage, TaskQuery } from "../../protocol/reads.ts"
+import type { EventPage, Task, TaskPage, TaskQuery } from "../../protocol/reads.ts"
 import { run } from "../kit/client.ts"
 import type { Paging } from "../record/VirtualRows.tsx"
 import { api, scopeKey } from "./api.ts"
@@ -22,14 +22,21 @@ export const RETRY_MILLIS = 3000
 /** A task turns stale by time alone, of which the feed says nothing. */
 const STALE_CHECK_MILLIS = 5 * 60_000
 
+interface Freshness<Page> {
+  /** The feed keeps it current. Anything else is read again whenever it is shown. */
+  readonly followed?: boolean
+  readonly mayTurnStale?: (page: Page) => boolean
+}
+
 export const usePages = <Page extends { readonly next: string | null }, E>(
   queryKey: QueryKey,
   read: (page: { cursor: Cursor; limit: number }) => Effect.Effect<Page, E>,
-  mayTurnStale: (page: Page) => boolean = () => false,
+  { followed = false, mayTurnStale = () => false }: Freshness<Page> = {},
 ): Paged<Page> => {
   const query = useInfiniteQuery<Page, Error, Pages<Page>, QueryKey, Cursor>({
     queryKey,
     queryFn: ({ pageParam, signal }) => run(read({ cursor: pageParam, limit: PAGE_SIZE }), signal),
+    staleTime: followed ? Infinity : 0,
     initialPageParam: FIRST,
     getNextPageParam: ({ next }) => next,
     refetchInterval: ({ state }) =>
@@ -41,19 +48,21 @@ export const usePages = <Page extends { readonly next: string | null }, E>(
   return { query, loadMore: query.hasNextPage ? loadMore : undefined }
 }
 
+const isWorking = ({ state }: Task): boolean => state === "working"
+
 export const useTasks = (filter: TaskQuery): Paged<TaskPage> =>
   usePages(
     [scopeKey(filter.team), "tasks", filter],
     (page) => api.reads.tasks({ urlParams: { ...filter, ...page } }),
-    ({ tasks }) => tasks.some(({ state }) => state === "working"),
+    // The search index runs behind the feed.
+    { followed: filter.search === undefined, mayTurnStale: ({ tasks }) => tasks.some(isWorking) },
   )
 
 export const useTask = (team: TeamId | undefined, task: TaskId): Paged<EventPage> =>
-  usePages(
-    [scopeKey(team), "task", task],
-    (page) => api.reads.task({ path: { task }, urlParams: { team, ...page } }),
-    (page) => page.task.state === "working",
-  )
+  usePages([scopeKey(team), "task", task], (page) => api.reads.task({ path: { task }, urlParams: { team, ...page } }), {
+    followed: true,
+    mayTurnStale: (page) => isWorking(page.task),
+  })
 
 /** An answer that is on its way may be from before the change, so it is dropped. */
 export const readAgain = async (queryKey: QueryKey): Promise<void> => {

@@ -11,7 +11,7 @@ import { dropTasks } from "./pages.ts"
 
 const useWords = wordsHook({
   en: {
-    revoke: "Revoke",
+    revoke: "Revoke share",
     revokeTitle: "Revoke this share?",
     revokes: (title: string, team: string) =>
       `${team} loses sight of “${title}” at once. You keep the task, and what follows in it is private. What someone has read or copied cannot be taken back.`,

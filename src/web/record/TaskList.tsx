@@ -3,7 +3,7 @@ import { Link } from "wouter"
 import type { Snippet, Task } from "../../protocol/reads.ts"
 import { Ago } from "../kit/Ago.tsx"
 import { wordsHook } from "../kit/words.ts"
-import { AudienceMark, StateMark } from "./marks.tsx"
+import { AudienceMark, Origin, StateMark } from "./marks.tsx"
 import { type Paging, VirtualRows } from "./VirtualRows.tsx"
 
 const useWords = wordsHook({
@@ -17,7 +17,7 @@ export const useTitleOf = (): ((task: Pick<Task, "title">) => string) => {
 }
 
 const Highlighted = ({ text, matches }: Snippet): ReactNode => (
-  <p className="muted snippet">
+  <p className="muted">
     {matches.flatMap(([start, end], index) => [
       text.slice(matches[index - 1]?.[1] ?? 0, start),
       <mark key={start}>{text.slice(start, end)}</mark>,
@@ -61,9 +61,7 @@ export const TaskList = <Listed extends Task>(props: TaskListProps<Listed>): Rea
             task.preview !== task.title && <p className="muted ellipsis">{task.preview}</p>
           )}
           <div className="facts">
-            {ofTeam && <span>{task.owner}</span>}
-            <span>{task.project}</span>
-            {task.branch && <code>{task.branch}</code>}
+            <Origin task={task} show={ofTeam ? ["owner", "project", "branch"] : ["project", "branch"]} />
             {!ofTeam && task.sharedWith && <AudienceMark sharedWith={task.sharedWith} />}
             <StateMark state={task.state} />
             {facts?.(task)}

@@ -1,7 +1,8 @@
-import { CircleStop, Clock, Loader, Lock, Users } from "lucide-react"
+import { CircleStop, Clock, Folder, GitBranch, Laptop, Loader, Lock, User, Users } from "lucide-react"
 import type { ReactNode } from "react"
 import type { Task } from "../../protocol/reads.ts"
 import { wordsHook } from "../kit/words.ts"
+import "./record.css"
 
 const useWords = wordsHook({
   en: { working: "Working", interrupted: "Interrupted", stale: "Stale", onlyYou: "Only you" },
@@ -26,6 +27,27 @@ export const StateMark = ({ state }: Pick<Task, "state">): ReactNode => {
     </span>
   )
 }
+
+const origins = { owner: User, project: Folder, branch: GitBranch, device: Laptop }
+
+interface OriginProps {
+  readonly task: Task
+  readonly show: ReadonlyArray<keyof typeof origins>
+}
+
+/** Where a task comes from, for a line of facts. */
+export const Origin = ({ task, show }: OriginProps): ReactNode =>
+  show.map((part) => {
+    const Icon = origins[part]
+    return (
+      task[part] && (
+        <span key={part} className="origin">
+          <Icon />
+          <span className="ellipsis">{task[part]}</span>
+        </span>
+      )
+    )
+  })
 
 /** Who can see a task. */
 export const AudienceMark = ({ sharedWith }: Pick<Task, "sharedWith">): ReactNode => {
