@@ -1,6 +1,11 @@
-/** `npm run demo`: one thread's whole trip, on the real Codex, with a scripted model and a stand-in for Feishu. */
+/**
+ * `npm run demo`: one thread's whole trip, on the real Codex, with a scripted model and a stand-in for Feishu.
+ * `npm run demo -- --stay` then stays up, with the desk and a reader that holds sample tasks.
+ */
+import { once } from "node:events"
 import { createBotWorld } from "../test/support/bot.ts"
 import type { Terminal } from "../test/support/terminal.ts"
+import { addSamples, SAMPLE_USER } from "./demo/sample.ts"
 
 const step = (title: string): void => console.log(`\n== ${title}\n`)
 const show = (side: string, text: string): void => console.log(text.replace(/^/gm, `${side.padStart(10)} | `))
@@ -16,6 +21,17 @@ async function enter(terminal: Terminal, text: string, expect: string | RegExp):
   await terminal.submit(text)
   const lines = (await terminal.waitFor(expect)).split("\n")
   show("terminal", lines.filter((line) => line.trim() !== "").join("\n"))
+}
+
+async function stay(): Promise<void> {
+  const sample = await addSamples(bot)
+  step("Have a look around. The model only echoes. Ctrl-C removes it all.")
+  show("desk", sample.deskUrl)
+  show("reader", `${sample.readerUrl}\nuser: ${SAMPLE_USER.name}\npassword: ${SAMPLE_USER.password}`)
+  // npm and tsx each pass the signal on, and a second one must not cut the clean-up short.
+  process.on("SIGINT", () => {})
+  await Promise.race([once(process, "SIGINT"), once(process, "SIGTERM")])
+  await sample.close()
 }
 
 try {
@@ -45,6 +61,9 @@ try {
 
   step("ally threads")
   show("terminal", (await bot.ally(["threads"])).stdout.trimEnd())
+
+  if (process.argv.includes("--stay")) await stay()
+  else console.log("\nTo see the desk and the reader too: npm run demo -- --stay")
 } finally {
   await bot.close()
 }
