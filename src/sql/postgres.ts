@@ -23,6 +23,12 @@ const nameMarkedStatements = (client: ClientBase): void => {
   })
 }
 
+/**
+ * Every query is written to follow an index, and a plan must stay good while its tables grow from nothing. A scan that
+ * cannot be avoided would then look dear enough to compile.
+ */
+const PLANNING = "SET enable_seqscan = off; SET jit = off"
+
 /** The stock client's own pool has no option for pipelining, which `together` needs. */
 const makePool = (url: string): Pool =>
   new Pool({
@@ -30,6 +36,7 @@ const makePool = (url: string): Pool =>
     application_name: "ally",
     connectionTimeoutMillis: 10_000,
     pipeline: true,
+    onConnect: (client) => client.query(PLANNING),
     types: {
       getTypeParser: (type, format) => (wideNumbers.includes(type) ? Number : types.getTypeParser(type, format)),
     },

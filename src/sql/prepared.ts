@@ -7,7 +7,7 @@ export const PREPARED_MARK = "/* prepared */"
 
 /**
  * Each connection keeps these statements for good, so their text must not vary with the data: use `oneOf` and
- * `insertRows`. Their plans last too, so leave out reads of tables that grow fast. SQLite's client needs no telling.
+ * `insertRows`. Their plans last too, so leave out joins of tables that grow fast. SQLite's client needs no telling.
  */
 export const prepared: <A, E, R>(statements: Effect.Effect<A, E, R>) => Effect.Effect<A, E, R> =
   Statement.withTransformer((statement, sql) => Effect.succeed(sql`${sql.literal(PREPARED_MARK)} ${statement}`))
@@ -26,9 +26,12 @@ const textArray = (texts: ReadonlyArray<string | null>): Buffer => {
   return buffer.subarray(0, end)
 }
 
-/** Follows a column, as `IN (…)` does. */
+/** Follows a column, as `IN (…)` does. The subquery keeps PostgreSQL from planning anew for every list. */
 export const oneOf = (sql: SqlClient, texts: ReadonlyArray<string>): Statement.Fragment =>
-  sql.onDialectOrElse({ pg: () => sql`= ANY (${textArray(texts)}::text[])`, orElse: () => sql`IN ${sql.in(texts)}` })
+  sql.onDialectOrElse({
+    pg: () => sql`= ANY ((SELECT ${textArray(texts)}::text[])::text[])`,
+    orElse: () => sql`IN ${sql.in(texts)}`,
+  })
 
 type Cell = string | number | null
 

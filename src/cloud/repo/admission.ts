@@ -20,8 +20,28 @@ export interface ImportFacts {
   readonly grant: { readonly team: TeamId; readonly state: "live" | "ended" | "hidden" } | undefined
 }
 
+/** What an event shows by itself. */
+export interface Inspection {
+  readonly flaw: Rejection | undefined
+  /** What it takes of the quota. */
+  readonly bytes: number
+}
+
+// Keeps a flood of empty events from being free.
+const BYTES_PER_EVENT = 64
+
+const flawOf = (event: UploadEvent): Inspection["flaw"] => {
+  if (event.text !== storable(event.text) || cutToLimit(event.text).cut) return "InvalidEvent"
+  return event.id === eventIdOf(event) ? undefined : "Conflict"
+}
+
+export const inspect = (event: UploadEvent): Inspection => ({
+  flaw: flawOf(event),
+  bytes: Math.max(Buffer.byteLength(event.text), BYTES_PER_EVENT),
+})
+
 /** What the server knows that bears on one event, read under the locks. */
-export interface Facts {
+export interface Facts extends Inspection {
   readonly caller: UserId
   readonly deviceEpoch: number
   readonly devicePaused: boolean
@@ -33,7 +53,6 @@ export interface Facts {
   /** The route in the event's stamp, if it is this device's and has not ended. */
   readonly route: { readonly id: RouteId; readonly project: ProjectId; readonly team: TeamId } | undefined
   readonly grant: { readonly route: RouteId | null; readonly live: boolean } | undefined
-  readonly bytes: number
   readonly bytesLeft: number
   readonly imported: ImportFacts | undefined
 }
@@ -53,8 +72,7 @@ const barredFromImport = ({ consented, team, grant }: ImportFacts, { task }: Fac
 
 export const judge = (event: UploadEvent, facts: Facts): Verdict => {
   const { stamp, text } = event
-  if (text !== storable(text) || cutToLimit(text).cut) return "InvalidEvent"
-  if (event.id !== eventIdOf(event)) return "Conflict"
+  if (facts.flaw !== undefined) return facts.flaw
   if (facts.task !== undefined && facts.task.owner !== facts.caller) return "Conflict"
   if (facts.task?.deleted) return "TaskDeleted"
   const barred = facts.imported && barredFromImport(facts.imported, facts)
@@ -65,8 +83,3 @@ export const judge = (event: UploadEvent, facts: Facts): Verdict => {
   if (stamp.route !== null && !isShareLive(event, facts)) return "ShareEnded"
   return facts.bytes > facts.bytesLeft ? "QuotaExceeded" : "accepted"
 }
-
-// Keeps a flood of empty events from being free.
-const BYTES_PER_EVENT = 64
-
-export const chargedBytes = (text: string): number => Math.max(Buffer.byteLength(text), BYTES_PER_EVENT)

@@ -13,8 +13,17 @@ import { insertRows, prepared } from "../../sql/prepared.ts"
 import { together, writeAll } from "../../sql/together.ts"
 import { SearchIndex } from "../SearchIndex.ts"
 import { ServerSettings } from "../ServerSettings.ts"
-import { chargedBytes, type ImportFacts, judge } from "./admission.ts"
-import { type Known, type Listed, readKnown, readStored, slotKey, turnKey } from "./batchFacts.ts"
+import { type ImportFacts, inspect, type Inspection, judge } from "./admission.ts"
+import {
+  type Known,
+  type Listed,
+  readKnown,
+  readProjectHeads,
+  readTasks,
+  readTurnOrders,
+  slotKey,
+  turnKey,
+} from "./batchFacts.ts"
 import { provenDevice } from "./devices.ts"
 import type { LiveRoute } from "./grants.ts"
 import { type Listing, listingsOf, listingsUpsert, putListings } from "./listings.ts"
@@ -32,16 +41,16 @@ interface Accepted extends PlacedEvent {
 /** Judges the events in order, each in the light of those before it. */
 const admit = (
   caller: UserId,
-  events: Batch["events"],
+  events: ReadonlyArray<readonly [UploadEvent, Inspection] | null>,
   known: Known,
   bytesFree: number,
   importFacts: ((event: UploadEvent) => ImportFacts) | undefined,
 ): { readonly results: ReadonlyArray<EventResult>; readonly accepted: ReadonlyArray<Accepted> } => {
   const accepted: Array<Accepted> = []
   let bytesLeft = bytesFree
-  const results = events.map((event): EventResult => {
-    if (event === null) return { status: "rejected", reason: "InvalidEvent" }
-    const bytes = chargedBytes(event.text)
+  const results = events.map((inspected): EventResult => {
+    if (inspected === null) return { status: "rejected", reason: "InvalidEvent" }
+    const [event, { flaw, bytes }] = inspected
     const route = known.routes.find(({ id }) => id === event.stamp.route)
     const verdict = judge(event, {
       caller,
@@ -53,6 +62,7 @@ const admit = (
       storedText: known.texts.get(slotKey(event)),
       route,
       grant: known.grants.get(event.task),
+      flaw,
       bytes,
       bytesLeft,
       imported: importFacts?.(event),
@@ -234,9 +244,16 @@ export const ingest: (
 > = Effect.fnUntraced(function* (owner, scope, deviceId, batch, importFacts) {
   const now = yield* Clock.currentTimeMillis
   const wellFormed = batch.events.filter((event) => event !== null)
-  const [device, stored] = yield* together(
-    prepared(provenDevice(owner, deviceId, batch.proof)),
-    readStored(owner, wellFormed),
+  const sql = yield* SqlClient.SqlClient
+  const [device, tasks, projectHeads, turnOrders, inspected] = yield* prepared(
+    together(
+      provenDevice(owner, deviceId, batch.proof),
+      readTasks(sql, owner, wellFormed),
+      readProjectHeads(sql, owner, wellFormed),
+      readTurnOrders(sql, wellFormed),
+      // Hashes while the database reads.
+      Effect.sync(() => batch.events.map((event) => event && ([event, inspect(event)] as const))),
+    ),
   )
   if (device.state === "revoked") return yield* new DeviceInactive({ reason: "revoked" })
   if (!device.active) return yield* new DeviceInactive({ reason: "switched" })
@@ -244,9 +261,9 @@ export const ingest: (
     return yield* new LeaseNotHeld({ retryAfterMs: Math.max(0, device.leaseUntil - now) })
   }
 
-  const known = yield* readKnown(owner, device, stored, wellFormed)
+  const known = yield* readKnown(owner, device, { ...tasks, projectHeads, turnOrders }, wellFormed)
   const bytesFree = (yield* ServerSettings).quotaBytes - scope.usedBytes
-  const { results, accepted } = admit(owner, batch.events, known, bytesFree, importFacts)
+  const { results, accepted } = admit(owner, inspected, known, bytesFree, importFacts)
   if (accepted.length === 0) return { results, position: { device: device.writes, account: scope.seq } }
 
   const skewed = Math.abs(batch.sentAt - now) > SKEW_MILLIS
