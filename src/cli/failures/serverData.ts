@@ -27,6 +27,6 @@ export const serverDataWording: Wording<ServerDataFailure> = {
     `Cannot write ${file} (${quoted(reason)}). Check its folder and the disk's free space.`,
   DatabaseNotLive: ({ database, standing }) =>
     standing === "backup"
-      ? `${database} comes from a backup, which may hold shares that were revoked since. Run \`ally server restore\` on it first.`
+      ? `${database} comes from a backup, which may hold shares that were revoked since. First run \`ally server restore\`, with this same database and no FILE.`
       : `${database} was copied to PostgreSQL, and takes no more writes. Use the new database. If that was never served, \`ally server restore --nothing-lost\` goes back to this one.`,
 }
