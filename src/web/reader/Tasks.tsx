@@ -12,6 +12,7 @@ import { Empty, Loaded } from "../kit/States.tsx"
 import { wordsHook } from "../kit/words.ts"
 import { TaskList } from "../record/TaskList.tsx"
 import { api, scopeKey, scopePath, useFacts, useMembers } from "./api.ts"
+import { Export } from "./Export.tsx"
 import { useTasks } from "./pages.ts"
 
 const useWords = wordsHook({
@@ -180,7 +181,12 @@ export const Tasks = ({ team }: { readonly team: Team | undefined }): ReactNode 
     <Page
       title={team?.name ?? words.mine}
       facts={team ? words.aboutTeam(team.memberCount) : words.aboutMine}
-      actions={actions}
+      actions={
+        <>
+          {actions}
+          <Export team={team?.id} />
+        </>
+      }
     >
       <search className="filters">
         <SearchBox />
