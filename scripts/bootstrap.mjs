@@ -19,6 +19,8 @@ if (process.platform === "win32") {
 if (!Object.entries({ ...dependencies, ...devDependencies }).every(isInstalled)) {
   console.error("Installing dependencies. This takes a few minutes if SQLite has to be compiled.")
   const flags = ["--global=false", "--include=dev", "--no-audit", "--no-fund", "--loglevel=error"]
+  // npm sets this in the passing clone of a git URL, which only builds, and so need not compile SQLite.
+  if (process.env._PACOTE_NO_PREPARE_) flags.push("--ignore-scripts")
   // npm's output goes to stderr, to keep stdout for the command that was asked for.
   process.exit(spawnSync("npm", ["ci", ...flags], { stdio: ["ignore", 2, 2] }).status ?? 1)
 }

@@ -7,6 +7,7 @@ import { join } from "node:path"
 import { fileURLToPath } from "node:url"
 import * as esbuild from "esbuild"
 import { buildWeb } from "./buildWeb.ts"
+import { licencesOf } from "./licences.ts"
 
 const root = fileURLToPath(new URL("..", import.meta.url))
 const dist = join(root, "dist")
@@ -81,12 +82,15 @@ const sdkApart: esbuild.Plugin = {
   },
 }
 
+const bundledFiles = new Set<string>()
+
 const compile = async (entry: string, ...plugins: ReadonlyArray<esbuild.Plugin>): Promise<string> => {
-  const { outputFiles } = await esbuild.build({
+  const { outputFiles, metafile } = await esbuild.build({
     absWorkingDir: root,
     entryPoints: [entry],
     bundle: true,
     write: false,
+    metafile: true,
     platform: "node",
     target: "node20.19",
     format: "cjs",
@@ -104,6 +108,7 @@ const compile = async (entry: string, ...plugins: ReadonlyArray<esbuild.Plugin>)
     legalComments: "eof",
     plugins: [lazyBuiltins, sqliteAddon, sdkApart, ...plugins],
   })
+  for (const file of Object.keys(metafile.inputs)) bundledFiles.add(file)
   return outputFiles.map((file) => file.text).join("")
 }
 
@@ -143,6 +148,7 @@ if (!isBuiltFrom(stamp)) {
   fs.mkdirSync(dist, { recursive: true })
   for (const { name, code } of slim) replace(join(dist, `bundle.${name}.cjs`), wrapped(code), 0o644)
   replace(join(dist, sdkFile), sdk, 0o644)
+  replace(join(dist, "licences.md"), licencesOf(root, bundledFiles), 0o644)
   replace(bundle, wrapped(whole), 0o644)
   replace(launcher, `#!/usr/bin/env node\n${launcherText}`, 0o755)
   for (const file of fs.readdirSync(dist)) {

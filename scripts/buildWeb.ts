@@ -5,6 +5,8 @@ import { join } from "node:path"
 import { gzipSync } from "node:zlib"
 import type { Plugin } from "vite"
 
+const LICENCES = "licences.md"
+
 const filesIn = (folder: string): ReadonlyArray<string> =>
   fs
     .readdirSync(folder, { recursive: true, withFileTypes: true })
@@ -39,6 +41,7 @@ export const buildWeb = async (root: string): Promise<void> => {
     build: {
       outDir,
       emptyOutDir: true,
+      license: { fileName: LICENCES },
       // The pages' policy allows no inline script and no data URL.
       assetsInlineLimit: 0,
       modulePreload: { polyfill: false },
@@ -47,7 +50,7 @@ export const buildWeb = async (root: string): Promise<void> => {
     },
   })
   process.env["NODE_ENV"] = before ?? ""
-  for (const file of filesIn(outDir)) {
+  for (const file of filesIn(outDir).filter((file) => !file.endsWith(LICENCES))) {
     fs.writeFileSync(`${file}.gz`, gzipSync(fs.readFileSync(file), { level: 9 }))
     fs.rmSync(file)
   }

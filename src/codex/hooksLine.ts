@@ -2,15 +2,22 @@
 
 /** The link in the spool to the folder that hooks write to. */
 export const CURRENT = "current"
+/** The link in the spool to Ally's program. Once that is removed, nobody will mask or drain what hooks write. */
+export const PROGRAM = "program"
+/** The file in the spool that dates when a hook first missed the program. */
+export const GONE = "gone"
 /** A file gets this ending once it is complete. */
 export const WHOLE_SUFFIX = ".json"
 
 export const HOOKED_EVENTS = ["SessionStart", "UserPromptSubmit", "Stop", "Interrupt", "SessionEnd"] as const
 
+// An upgrade takes the program away for some minutes, so only an hour without it counts as its removal.
+const WANTED = `if [ -e ../${PROGRAM} ]; then [ ! -e ../${GONE} ] || rm -f ../${GONE}; elif [ -e ../${GONE} ]; then [ -z "$(find ../${GONE} -mmin +60)" ]; else touch ../${GONE}; fi`
+
 // Linux gives a unique name without starting a program.
 // With nowhere to write, it still reads its input, so that Codex sees no broken pipe.
 const SCRIPT =
-  'exec >/dev/null 2>&1; PATH=/usr/bin:/bin:$PATH; umask 077; cd -P "$1" && { read f </proc/sys/kernel/random/uuid || f=$(mktemp XXXXXXXXXXXX); } && cat >"$f" && mv "$f" "$f.json" || cat; exit 0'
+  `exec >/dev/null 2>&1; PATH=/usr/bin:/bin:$PATH; umask 077; cd -P "$1" && ${WANTED} && { read f </proc/sys/kernel/random/uuid || f=$(mktemp XXXXXXXXXXXX); } && cat >"$f" && mv "$f" "$f.json" || cat; exit 0`
 
 const quoted = (word: string): string => `'${word.replaceAll("'", "'\\''")}'`
 

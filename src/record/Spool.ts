@@ -10,7 +10,7 @@ import { CapturePolicy } from "../domain/stamping.ts"
 import { allyHome } from "../sql/home.ts"
 import { firstRowOf } from "../sql/rows.ts"
 import { policyInTables } from "./policyInTables.ts"
-import { closeCurrent, currentFolder, openFreshFolder, type SpoolUnusable } from "./spoolFiles.ts"
+import { closeCurrent, currentFolder, linkProgram, openFreshFolder, type SpoolUnusable } from "./spoolFiles.ts"
 
 export { SpoolUnusable } from "./spoolFiles.ts"
 
@@ -30,7 +30,7 @@ export class Spool extends Context.Tag("ally/Spool")<
     ) => Effect.Effect<A, E | SpoolUnusable | SqlError, R>
     /** Nothing if the change that made the folder never committed. Ask inside a transaction, when none is under way. */
     readonly policyOf: (folder: string) => Effect.Effect<CapturePolicy | undefined, SqlError>
-    /** Gives hooks a folder with a policy again, after a crash in a change or the loss of the spool. */
+    /** Gives hooks a folder with a policy again, after a crash in a change, the loss of the spool or a reinstall. */
     readonly repair: Effect.Effect<void, SpoolUnusable | SqlError>
   }
 >() {}
@@ -55,7 +55,7 @@ export const make: Effect.Effect<Spool["Type"], ConfigError, SqlClient.SqlClient
         const policy = JSON.stringify(yield* policyInTables(sql))
         yield* sql`INSERT INTO spool_folders (name, policy) VALUES (${folder}, ${policy})`
       }
-      if (!recording) yield* closeCurrent(root)
+      yield* recording ? linkProgram(root) : closeCurrent(root)
       return outcome
     }).pipe(sql.withTransaction, Effect.uninterruptible, Effect.flatten, Effect.withSpan("Spool.changePolicy"))
 
@@ -66,7 +66,7 @@ export const make: Effect.Effect<Spool["Type"], ConfigError, SqlClient.SqlClient
   const repair = Effect.gen(function* () {
     if (!(yield* isRecording)) return
     const known = yield* sql`SELECT 1 FROM spool_folders WHERE name = ${(yield* currentFolder(root)) ?? null}`
-    if (known.length === 0) yield* changePolicy(Effect.void)
+    yield* known.length === 0 ? changePolicy(Effect.void) : linkProgram(root)
   })
 
   return { root, changePolicy, policyOf, repair }

@@ -4,7 +4,7 @@ import * as Schema from "effect/Schema"
 import * as Stream from "effect/Stream"
 import * as fs from "node:fs"
 import { basename, join } from "node:path"
-import { CURRENT, WHOLE_SUFFIX } from "../codex/hooksLine.ts"
+import { CURRENT, GONE, PROGRAM, WHOLE_SUFFIX } from "../codex/hooksLine.ts"
 import { randomId } from "../domain/digest.ts"
 import { rootReason } from "../sql/errors.ts"
 
@@ -77,6 +77,21 @@ export const openFreshFolder = (root: string): Effect.Effect<string, SpoolUnusab
       fs.closeSync(handle)
     }
     return folder
+  })
+
+/** Tells hooks which install drains the spool: the one that is running. */
+export const linkProgram = (root: string): Effect.Effect<void, SpoolUnusable> =>
+  onDisk(root, () => {
+    const [link, draft] = [join(root, PROGRAM), join(root, `${PROGRAM}.${process.pid}`)]
+    const program = unlessGone(() => fs.realpathSync(process.argv[1] ?? process.execPath))
+    // A host can outlive its install.
+    if (program === undefined) return
+    if (unlessGone(() => fs.readlinkSync(link)) !== program) {
+      fs.rmSync(draft, { force: true })
+      fs.symlinkSync(program, draft)
+      fs.renameSync(draft, link)
+    }
+    fs.rmSync(join(root, GONE), { force: true })
   })
 
 /** Without the link, hooks write nothing. */

@@ -103,6 +103,8 @@ export async function createWorld() {
     TMPDIR: folder("tmp"),
     ALLY_HOME: allyHome,
     ALLY_CODEX: CODEX,
+    // A host asks the system to stay awake, and this world has no system to ask.
+    DBUS_SYSTEM_BUS_ADDRESS: `unix:path=${root}/no-bus`,
   }
   const launch = (options: RunOptions) => ({
     cwd: options.cwd ?? workspace,
@@ -111,6 +113,7 @@ export async function createWorld() {
     ),
   })
 
+  let program = ALLY
   const children = new Set<ChildProcess>()
   const terminals: Array<Terminal> = []
   /** Each ALLY_HOME that a command ran in, and so may have a host. */
@@ -137,7 +140,7 @@ export async function createWorld() {
 
   function ally(args: Array<string>, options: RunOptions = {}) {
     allyHomes.add(launch(options).env.ALLY_HOME)
-    return run(process.execPath, [ALLY, ...args], options)
+    return run(process.execPath, [program, ...args], options)
   }
 
   const unexpected = (command: string, { code, stdout, stderr }: RunResult) =>
@@ -175,6 +178,8 @@ export async function createWorld() {
     run,
     terminal,
     ally,
+    /** Runs another install of Ally from now on. */
+    useProgram: (path: string) => void (program = path),
     /** The `--json` result of a command that must succeed. */
     json,
     /** The `--json` error of a command that must fail. */
@@ -185,7 +190,7 @@ export async function createWorld() {
     },
     allyTerminal(args: Array<string>, options: RunOptions = {}) {
       allyHomes.add(launch(options).env.ALLY_HOME)
-      return terminal(process.execPath, [ALLY, ...args], options)
+      return terminal(process.execPath, [program, ...args], options)
     },
     /** The official terminal UI, as a user starts it by hand. */
     codexTerminal: (args: Array<string>, home = codexHome, options: RunOptions = {}) =>
@@ -201,6 +206,7 @@ export async function createWorld() {
     /** Ends the host as a crash would, and gives the pid it had. */
     killHost,
     async close() {
+      program = ALLY
       for (const ALLY_HOME of allyHomes) {
         const options = { cwd: root, env: { ALLY_HOME } }
         const { code } = await ally(["stop", "--force"], options)
