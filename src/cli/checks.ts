@@ -6,32 +6,26 @@ import { join } from "node:path"
 import manifest from "../../package.json" with { type: "json" }
 import { CodexExecutable, TESTED_VERSION } from "../codex/CodexExecutable.ts"
 import { listenAt } from "../codex/listen.ts"
+import { variablesOf } from "../codex/variables.ts"
 import type { Assistant } from "../domain/assistant.ts"
 import { allyHome } from "../sql/home.ts"
 import { Connections } from "../feishu/Connections.ts"
 import { FeishuApi } from "../feishu/FeishuApi.ts"
 import { Assistants } from "../threads/Assistants.ts"
-import { HostState } from "../threads/HostState.ts"
+import { fingerprints, HostState } from "../threads/HostState.ts"
 import { sockets } from "../threads/sockets.ts"
 import { existingFolder } from "../threads/workspace.ts"
 import { FeishuClient, FeishuServices, withBundle } from "./bundles.ts"
+import { certificateFinding, type Environments, keyFinding, pathFinding, proxyFinding } from "./environmentChecks.ts"
 import { explain, type Failure } from "./failures.ts"
 import { isDeaf, statusOf } from "./feishuStatus.ts"
+import { failed, type Finding, noted, ok } from "./finding.ts"
+import { hostWords, upgradeAdvice } from "./hostWords.ts"
 import { checkLogin } from "./loginCheck.ts"
-
-interface Finding {
-  /** A note is worth knowing, but stops nothing. */
-  readonly status: "ok" | "note" | "failed"
-  readonly detail: string
-}
 
 export interface Check extends Finding {
   readonly name: string
 }
-
-const ok = (detail: string): Finding => ({ status: "ok", detail })
-const noted = (detail: string): Finding => ({ status: "note", detail })
-const failed = (detail: string): Finding => ({ status: "failed", detail })
 
 const check = <R>(name: string, look: Effect.Effect<Finding, Failure, R>): Effect.Effect<Check, never, R> =>
   Effect.match(look, {
@@ -63,11 +57,28 @@ const socketFolder = Effect.gen(function* () {
 const host = Effect.gen(function* () {
   const running = yield* (yield* HostState).running
   if (Option.isNone(running)) return noted("Not running. It starts when a command needs it, or with `ally start`.")
-  const { pid, version } = running.value
-  return version === manifest.version
-    ? ok(`Running as pid ${pid}`)
-    : noted(`Still Ally ${version}. Run \`ally stop\`, then \`ally start --detach\`.`)
+  const advice = upgradeAdvice(running.value)
+  return advice === undefined ? ok(`Running (${hostWords(running.value)})`) : noted(advice)
 })
+
+/** Nothing unless a host answers, which the check above reports. */
+const environments: Effect.Effect<Environments | undefined, never, HostState> = Effect.gen(function* () {
+  const { environment, runBy } = yield* Effect.flatten((yield* HostState).inspect)
+  const fix = runBy === "service" ? "`ally service install`" : "`ally stop && ally start --detach`"
+  return environment && { host: environment, here: fingerprints(), fix }
+}).pipe(Effect.orElseSucceed(() => undefined))
+
+const hostChecks = (inside: Environments): ReadonlyArray<Check> => [
+  { name: "Host's PATH", ...pathFinding(inside) },
+  { name: "Host's proxy", ...proxyFinding(inside) },
+  { name: "Host's CA", ...certificateFinding(inside) },
+]
+
+const providerKey = ({ name, codexHome }: Assistant, inside: Environments) =>
+  check(
+    `Provider key (${name})`,
+    Effect.map(variablesOf(codexHome), ({ providerKey }) => keyFinding(providerKey, inside)),
+  )
 
 const feishu = Effect.fnUntraced(
   function* ({ name }: Assistant) {
@@ -82,7 +93,7 @@ const feishu = Effect.fnUntraced(
   Effect.catchTag("FeishuNotConnected", (error) => Effect.succeed(noted(explain(error)))),
 )
 
-const assistantChecks = Effect.fnUntraced(function* (assistant: Assistant) {
+const assistantChecks = Effect.fnUntraced(function* (assistant: Assistant, inside: Environments | undefined) {
   const { name, workspaces } = assistant
   const login = Effect.as(checkLogin(assistant), ok("Signed in, or its provider needs no login")).pipe(
     Effect.catchTag("CodexMissing", "CodexTooOld", () => Effect.succeed(noted("Not checked, for want of Codex."))),
@@ -93,28 +104,36 @@ const assistantChecks = Effect.fnUntraced(function* (assistant: Assistant) {
       Effect.as(Effect.forEach(workspaces, existingFolder), ok(workspaces.join(", "))),
     ),
     yield* check(`Login (${name})`, login),
+    ...(inside ? [yield* providerKey(assistant, inside)] : []),
     yield* check(`Feishu (${name})`, feishu(assistant)),
   ]
 })
 
-const stored = Effect.gen(function* () {
-  const assistants = yield* (yield* Assistants).list
-  const database: Check = { name: "Database", ...ok(`In ${yield* allyHome}`) }
-  const none: Check = { name: "Assistant", ...noted("None yet. Run `ally new` in your project's folder to make one.") }
-  return [database, ...(assistants.length === 0 ? [none] : (yield* Effect.forEach(assistants, assistantChecks)).flat())]
-}).pipe(
+const stored = Effect.fnUntraced(
+  function* (inside: Environments | undefined) {
+    const assistants = yield* (yield* Assistants).list
+    const database: Check = { name: "Database", ...ok(`In ${yield* allyHome}`) }
+    const none: Check = {
+      name: "Assistant",
+      ...noted("None yet. Run `ally new` in your project's folder to make one."),
+    }
+    const checks = yield* Effect.forEach(assistants, (assistant) => assistantChecks(assistant, inside))
+    return [database, ...(assistants.length === 0 ? [none] : checks.flat())]
+  },
   withBundle(FeishuClient),
   withBundle(FeishuServices),
   Effect.catchAll((error) => Effect.all([check("Database", Effect.fail(error))])),
 )
 
 export const runChecks = Effect.gen(function* () {
+  const inside = yield* environments
   const checks: ReadonlyArray<Check> = [
     yield* check("Node", node),
     yield* check("Codex", codex),
     yield* check("Sockets", socketFolder),
     yield* check("Host", host),
-    ...(yield* stored),
+    ...(inside ? hostChecks(inside) : []),
+    ...(yield* stored(inside)),
   ]
   return checks
 })

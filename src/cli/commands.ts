@@ -17,7 +17,7 @@ import {
   ThreadServices,
   using,
 } from "./bundles.ts"
-import { entry } from "./command.ts"
+import { entry, type Runnable } from "./command.ts"
 
 export const commands = [
   {
@@ -127,6 +127,9 @@ export const commands = [
       entry("doctor", "Check the set-up, and name the fix for each fault", () =>
         import("./doctor.ts").then((m) => using(HostServices, m.doctor)),
       ),
+      entry("completions", "Print Tab completions for bash, zsh or fish", (): Promise<Runnable<never, never>> =>
+        import("./completions.ts").then((m) => m.completions(commands)),
+      ),
     ],
   },
   {
@@ -138,6 +141,9 @@ export const commands = [
       entry("stop", "Stop the host", () => import("./host.ts").then((m) => using(HostServices, m.stop))),
       entry("status", "Show whether the host runs and Feishu is connected", () =>
         import("./host.ts").then((m) => using(FeishuServices, m.status)),
+      ),
+      entry("service", "Keep the host running under systemd or launchd", () =>
+        import("./service.ts").then((m) => m.service),
       ),
     ],
   },

@@ -1,15 +1,18 @@
 import * as Effect from "effect/Effect"
-import type { ConfigError } from "effect/ConfigError"
 import * as Option from "effect/Option"
+import * as Schedule from "effect/Schedule"
 import * as Schema from "effect/Schema"
 import { spawn } from "node:child_process"
-import { closeSync, mkdirSync, openSync, renameSync, statSync } from "node:fs"
-import { dirname, join, resolve } from "node:path"
+import { closeSync, mkdirSync, openSync } from "node:fs"
+import { dirname, resolve } from "node:path"
+import { CA_VARIABLES } from "../codex/variables.ts"
 import { allyHome } from "../sql/home.ts"
 import { rootReason } from "../sql/errors.ts"
-import { HostFailed, type Ports } from "./HostLauncher.ts"
-
-const LOG_LIMIT_BYTES = 5_000_000
+import { HostState } from "../threads/HostState.ts"
+import { type EnsureError, HostFailed, type HostSettings } from "./HostLauncher.ts"
+import { hostLogIn } from "./hostLog.ts"
+import { note } from "./output.ts"
+import { isInstalled, type ServiceManager, type ServiceManagerFailed, serviceManager } from "./serviceManager.ts"
 
 const decodeFailure = Schema.decodeUnknownOption(Schema.parseJson(Schema.Struct({ error: HostFailed.fields.report })))
 
@@ -17,25 +20,30 @@ const failed = (message: string): HostFailed => new HostFailed({ report: { code:
 
 const openLog = (log: string): number => {
   mkdirSync(dirname(log), { recursive: true, mode: 0o700 })
-  if ((statSync(log, { throwIfNoEntry: false })?.size ?? 0) > LOG_LIMIT_BYTES) renameSync(log, `${log}.old`)
   return openSync(log, "a", 0o600)
 }
 
 /** The host runs in `/`, so that it keeps no folder busy, and so paths in its settings must be absolute. */
-const environment = (home: string): NodeJS.ProcessEnv => {
-  const codex = process.env["ALLY_CODEX"]?.trim()
-  return { ...process.env, ALLY_HOME: home, ...(codex?.includes("/") && { ALLY_CODEX: resolve(codex) }) }
+export const hostEnvironment = (home: string): NodeJS.ProcessEnv => {
+  const paths = ["ALLY_CODEX", "CODEX_HOME", ...CA_VARIABLES].flatMap((name) => {
+    const value = process.env[name]?.trim()
+    // Codex may be named as a command, for PATH to find.
+    return value && (name !== "ALLY_CODEX" || value.includes("/")) ? [[name, resolve(value)]] : []
+  })
+  return { ...process.env, ...Object.fromEntries(paths), ALLY_HOME: home }
 }
 
+export const hostArguments = ({ port, webhookPort, keepAwake }: HostSettings): ReadonlyArray<string> => [
+  ...(port === undefined ? [] : [`--port=${port}`]),
+  ...(webhookPort === undefined ? [] : [`--webhook-port=${webhookPort}`]),
+  ...(keepAwake ? ["--keep-awake"] : []),
+]
+
 /** Runs `program host --json` in the background. Its one line on stdout says that it is ready, or why it is not. */
-export const detach: (program: string, ports: Ports) => Effect.Effect<void, HostFailed | ConfigError> = Effect.fn(
-  "detach",
-)(function* (program: string, { port, webhookPort }: Ports) {
+const spawnHost = Effect.fn("spawnHost")(function* (program: string, settings: HostSettings) {
   const home = yield* allyHome
-  const log = join(home, "host.log")
-  const args = [program, "host", "--json"]
-  if (port !== undefined) args.push(`--port=${port}`)
-  if (webhookPort !== undefined) args.push(`--webhook-port=${webhookPort}`)
+  const log = hostLogIn(home)
+  const args = [program, "host", "--json", ...hostArguments(settings)]
 
   const stderr = yield* Effect.acquireRelease(
     Effect.try({
@@ -48,7 +56,7 @@ export const detach: (program: string, ports: Ports) => Effect.Effect<void, Host
     Effect.sync(() =>
       spawn(process.execPath, args, {
         cwd: "/",
-        env: environment(home),
+        env: hostEnvironment(home),
         detached: true,
         stdio: ["ignore", "pipe", stderr],
       }),
@@ -69,3 +77,34 @@ export const detach: (program: string, ports: Ports) => Effect.Effect<void, Host
   const failure = decodeFailure(line)
   if (Option.isSome(failure)) return yield* new HostFailed({ report: failure.value.error })
 }, Effect.scoped)
+
+/** Has the manager start the host, and waits until that answers. */
+export const startService: (
+  manager: ServiceManager,
+) => Effect.Effect<void, ServiceManagerFailed | EnsureError, HostState> = Effect.fn("startService")(
+  function* (manager) {
+    const log = hostLogIn(yield* allyHome)
+    const answers = Effect.repeat((yield* HostState).running, {
+      schedule: Schedule.spaced("100 millis"),
+      until: Option.isSome,
+    })
+    // A manager ignores a start while the last host is on its way out, so it is asked again.
+    yield* Effect.zipRight(manager.start, Effect.timeoutOption(answers, "2 seconds")).pipe(
+      Effect.repeat({ until: Option.isSome }),
+      Effect.timeoutFail({ duration: "30 seconds", onTimeout: () => failed(`The service did not start. See ${log}.`) }),
+    )
+  },
+)
+
+/** The service has the keys, so it runs the host unless the user asks for other settings or its manager is away. */
+export const detach: (program: string, settings: HostSettings) => Effect.Effect<void, EnsureError, HostState> =
+  Effect.fn("detach")(function* (program, settings) {
+    const manager = yield* serviceManager
+    if (!isInstalled(manager) || hostArguments(settings).length > 0) return yield* spawnHost(program, settings)
+    yield* Effect.catchTag(startService(manager), "ServiceManagerFailed", () =>
+      Effect.zipRight(
+        note(`${manager.name} did not start the service, so the host gets this terminal's environment.`),
+        spawnHost(program, settings),
+      ),
+    )
+  })

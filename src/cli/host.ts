@@ -2,23 +2,26 @@
 import * as Deferred from "effect/Deferred"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
-import manifest from "../../package.json" with { type: "json" }
 import { CodexExecutable } from "../codex/CodexExecutable.ts"
 import type { Assistant } from "../domain/assistant.ts"
 import { Connections, type FeishuStatus } from "../feishu/Connections.ts"
+import { allyHome } from "../sql/home.ts"
 import { Assistants } from "../threads/Assistants.ts"
 import { HostAlreadyRunning, HostState } from "../threads/HostState.ts"
-import { action } from "./command.ts"
+import { action, ExitWith } from "./command.ts"
 import { noOpen, openInBrowser } from "./desk.ts"
-import { ensureHost, HostLauncher, type Ports } from "./HostLauncher.ts"
+import { ensureHost, HostLauncher, type HostSettings } from "./HostLauncher.ts"
+import { rotatingLog } from "./hostLog.ts"
+import { hostWords, upgradeAdvice } from "./hostWords.ts"
 import { portOption, switchOption } from "./options.ts"
 import { note, result } from "./output.ts"
 import { count, table } from "./text.ts"
 import { addFirstAssistant } from "./whichAssistant.ts"
 
-const ports = {
+export const hostOptions = {
   port: portOption("port", "The desk's port; 0 picks a free one (default: 7400 if it is free)"),
   webhookPort: portOption("webhook-port", "The port for Feishu's webhook; 0 picks a free one"),
+  keepAwake: switchOption("keep-awake", "Hold off idle sleep all the time, and not only during a turn"),
 }
 
 const feishuWords = ({ state, webhookUrl, error, queuedReplies, callsThisMonth }: FeishuStatus): string => {
@@ -36,9 +39,9 @@ const printStatus = Effect.fn("printStatus")(function* (advice: ReadonlyArray<st
   const busy = host?.runningTurns ? `, with ${count(host.runningTurns, "turn")} under way` : ""
   const rows = assistants.map(({ name, feishu }) => [name, feishuWords(feishu)])
   const paragraphs = [
-    host ? `The host is running (pid ${host.pid})${busy}.` : "The host is not running. Start it with `ally start`.",
+    host ? `The host is running (${hostWords(host)})${busy}.` : "The host is not running. Start it with `ally start`.",
     host && `The desk is at ${host.deskUrl}`,
-    host && host.version !== manifest.version && `It is still Ally ${host.version}. Run \`ally stop\`, then start it.`,
+    host && upgradeAdvice(host),
     rows.length > 0 && table([["ASSISTANT", "FEISHU"], ...rows]),
     ...advice,
   ]
@@ -52,16 +55,22 @@ const adviseLogin = Effect.fn("adviseLogin")(function* (assistant: Assistant) {
   yield* Effect.catchAll(checkLogin(assistant), (error) => note(explain(error)))
 })
 
-const startDetached = Effect.fn("startDetached")(function* (wanted: Ports, firstAssistant: Assistant | undefined) {
+const startDetached = Effect.fn("startDetached")(function* (
+  wanted: HostSettings,
+  firstAssistant: Assistant | undefined,
+) {
   const started = yield* ensureHost(wanted)
   if (!started && wanted.webhookPort && wanted.webhookPort !== (yield* (yield* Connections).listener).port) {
+    return yield* new HostAlreadyRunning()
+  }
+  if (wanted.keepAwake && Option.exists(yield* (yield* HostState).running, ({ keepAwake }) => !keepAwake)) {
     return yield* new HostAlreadyRunning()
   }
   yield* printStatus(["Stop it with `ally stop`."])
   if (firstAssistant) yield* adviseLogin(firstAssistant)
 })
 
-const startHere = Effect.fn("startHere")(function* (wanted: Ports, opens: boolean) {
+const startHere = Effect.fn("startHere")(function* (wanted: HostSettings, opens: boolean) {
   const ready = yield* Deferred.make<void>()
   const greet = Effect.gen(function* () {
     yield* ready
@@ -71,11 +80,11 @@ const startHere = Effect.fn("startHere")(function* (wanted: Ports, opens: boolea
     yield* Effect.forEach(yield* (yield* Assistants).list, adviseLogin)
     return yield* Effect.never
   })
-  yield* Effect.raceFirst((yield* HostLauncher).serve(wanted, Deferred.succeed(ready, undefined)), greet)
+  yield* Effect.raceFirst((yield* HostLauncher).serve(wanted, "terminal", Deferred.succeed(ready, undefined)), greet)
 })
 
 export const start = action(
-  { detach: switchOption("detach", "Run it in the background"), noOpen, ...ports },
+  { detach: switchOption("detach", "Run it in the background"), noOpen, ...hostOptions },
   Effect.fn("ally start")(function* ({ detach, noOpen, ...wanted }) {
     yield* (yield* CodexExecutable).locate
     const firstAssistant = yield* addFirstAssistant
@@ -84,9 +93,26 @@ export const start = action(
   }),
 )
 
-/** What `detach` runs. Unlike `start`, it makes no assistant for the folder it is in. */
-export const host = action(ports, (wanted) =>
-  Effect.flatMap(HostLauncher, ({ serve }) => serve(wanted, result({ pid: process.pid }, "The host is running."))),
+/** Any failure has a service manager start the host again. */
+const RESTART_ME = 75
+
+/** What `detach` and the service run. Unlike `start`, it makes no assistant for the folder it is in. */
+export const host = action(
+  { service: switchOption("service", "Leave restarts to the service manager"), ...hostOptions },
+  Effect.fn("ally host")(function* ({ service, ...wanted }) {
+    const launcher = yield* HostLauncher
+    const ready = result({ pid: process.pid }, "The host is running.")
+    const ending = yield* launcher.serve(wanted, service ? "service" : "background", ready).pipe(
+      // Trying again would put the service in the place of that host the moment the user stopped it.
+      Effect.catchIf(
+        (error) => service && error._tag === "HostAlreadyRunning",
+        () => Effect.as(Effect.logInfo("another host runs, so the service leaves it be"), "stopped" as const),
+      ),
+      rotatingLog(yield* allyHome),
+    )
+    if (ending !== "stopped") yield* Effect.logInfo(`Ally was ${ending}, so this host ends`)
+    if (ending === "upgraded") yield* service ? new ExitWith({ exitCode: RESTART_ME }) : launcher.detach(wanted)
+  }),
 )
 
 export const stop = action(

@@ -32,6 +32,7 @@ export interface WriteGate {
 export interface Relay {
   /** Moves each open dialog to or from the terminals after a change of owner. */
   readonly reviewOwners: Effect.Effect<void>
+  readonly hasTerminals: () => boolean
 }
 
 type Step = { readonly from: "terminal" | "server"; readonly frame: string } | { readonly from: "owners" }
@@ -179,5 +180,8 @@ export const startRelay = (
       socket.on("error", () => socket.destroy())
       run(logFailure(accept(request, socket, head)))
     })
-    return { reviewOwners: Effect.sync(() => connections.forEach((steps) => steps.unsafeOffer({ from: "owners" }))) }
+    return {
+      reviewOwners: Effect.sync(() => connections.forEach((steps) => steps.unsafeOffer({ from: "owners" }))),
+      hasTerminals: () => connections.size > 0,
+    }
   })

@@ -15,7 +15,9 @@ import * as AssistantServers from "../threads/AssistantServers.ts"
 import * as AwaitedTurns from "../threads/AwaitedTurns.ts"
 import * as Conversations from "../threads/Conversations.ts"
 import * as HostSignal from "../threads/HostSignal.ts"
-import { answerCli, onlyHost } from "../threads/hostSocket.ts"
+import { answerCli, type Ending, onlyHost } from "../threads/hostSocket.ts"
+import type { RunningHost } from "../threads/HostState.ts"
+import { keepAwake } from "../threads/keepAwake.ts"
 import * as LiveTurns from "../threads/LiveTurns.ts"
 import * as TurnWatcher from "../threads/TurnWatcher.ts"
 import * as Watches from "../threads/Watches.ts"
@@ -23,7 +25,7 @@ import { threadActions, threadStores } from "./local.ts"
 import { record } from "./record.ts"
 import * as RecordedAssistants from "./recordedAssistants.ts"
 
-export interface HostOptions {
+export interface HostOptions extends Pick<RunningHost, "runBy" | "keepAwake"> {
   readonly port: Option.Option<number>
   readonly webhookPort: Option.Option<number>
 }
@@ -59,11 +61,15 @@ const host = (options: HostOptions) =>
 
 export type HostError = Layer.Layer.Error<ReturnType<typeof host>>
 
-/** Runs the host until `ally stop` or an interruption. `onReady` runs once it answers the CLI. */
-export const runHost = <E>(options: HostOptions, onReady: Effect.Effect<void, E>): Effect.Effect<void, HostError | E> =>
+/** Runs the host until `ally stop`, an upgrade or an interruption. `onReady` runs once it answers the CLI. */
+export const runHost = <E>(
+  options: HostOptions,
+  onReady: Effect.Effect<void, E>,
+): Effect.Effect<Ending, HostError | E> =>
   serveDesk(options.port).pipe(
     Effect.provide([bots, RecordedAssistants.layer]),
-    Effect.flatMap(answerCli),
+    Effect.tap(() => Effect.forkScoped(keepAwake(options.keepAwake))),
+    Effect.flatMap((deskUrl) => answerCli({ deskUrl, runBy: options.runBy, keepAwake: options.keepAwake })),
     Effect.flatMap((stopRequested) => Effect.zipRight(onReady, stopRequested)),
     Effect.scoped,
     Effect.provide(host(options)),

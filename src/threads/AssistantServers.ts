@@ -8,6 +8,7 @@ import * as Layer from "effect/Layer"
 import * as Mailbox from "effect/Mailbox"
 import * as Schedule from "effect/Schedule"
 import * as Scope from "effect/Scope"
+import * as Stream from "effect/Stream"
 import { existsSync } from "node:fs"
 import type { CodexClient, CodexEvent } from "../codex/CodexClient.ts"
 import type { CodexExecutable } from "../codex/CodexExecutable.ts"
@@ -41,6 +42,10 @@ export class AssistantServers extends Context.Tag("ally/AssistantServers")<
     readonly current: (assistant: AssistantName) => CodexClient | undefined
     /** Turns under way on any server, in managed threads or not. */
     readonly runningTurns: Effect.Effect<number>
+    /** Whether there is any such turn, each time that changes. It has one reader. */
+    readonly working: Stream.Stream<boolean>
+    /** No turn runs and no terminal is connected, so nobody would notice a restart. */
+    readonly idle: Effect.Effect<boolean>
   }
 >() {}
 
@@ -63,6 +68,7 @@ export const layer: Layer.Layer<AssistantServers | CodexAccess, SocketUnavailabl
       const signal = yield* HostSignal
       const paths = yield* sockets
       const heard = yield* Mailbox.make<Heard>()
+      const stirred = yield* Mailbox.make<void>({ capacity: 1, strategy: "dropping" })
       const served = new Map<AssistantName, Served>()
 
       const serve = Effect.fnUntraced(function* ({ name, codexHome: home, workspaces }: Assistant) {
@@ -72,8 +78,11 @@ export const layer: Layer.Layer<AssistantServers | CodexAccess, SocketUnavailabl
           cwd: workspaces.find((workspace) => existsSync(workspace)) ?? home,
           socketPath,
           pidFile: `${socketPath}.pid`,
-          onEvent: (event, codex) => heard.unsafeOffer({ codex, event }),
-          onEnded: signal.notify,
+          onEvent: (event, codex) => {
+            heard.unsafeOffer({ codex, event })
+            stirred.unsafeOffer()
+          },
+          onEnded: Effect.zipRight(stirred.offer(), signal.notify),
         })
         const gate = terminalGate(registry, supervisor.client)
         const relay = yield* startRelay(paths.relay(name), Effect.as(supervisor.client, socketPath), gate)
@@ -88,6 +97,7 @@ export const layer: Layer.Layer<AssistantServers | CodexAccess, SocketUnavailabl
           if (wanted.some((assistant) => assistant.name === name && assistant.codexHome === home)) continue
           served.delete(name)
           yield* Scope.close(scope, Exit.void)
+          yield* stirred.offer()
         }
         for (const assistant of wanted.filter(({ name }) => !served.has(name))) {
           const scope = yield* Scope.fork(lifetime, ExecutionStrategy.sequential)
@@ -113,11 +123,19 @@ export const layer: Layer.Layer<AssistantServers | CodexAccess, SocketUnavailabl
       const runningTurns = Effect.sync(() =>
         [...served.keys()].reduce((count, name) => count + (current(name)?.activeThreads.size ?? 0), 0),
       )
+      const inTurn = Effect.map(runningTurns, (count) => count > 0)
+      const working = Stream.changes(Stream.mapEffect(Mailbox.toStream(stirred), () => inTurn))
+      const idle = Effect.map(
+        inTurn,
+        (busy) => !busy && ![...served.values()].some(({ relay }) => relay.hasTerminals()),
+      )
       const client: CodexAccess["Type"]["client"] = ({ name }) =>
         Effect.suspend(
           () =>
             served.get(name)?.supervisor.client ?? new CodexUnreachable({ reason: `the host does not serve ${name}` }),
         )
-      return Context.make(AssistantServers, { heard, current, runningTurns }).pipe(Context.add(CodexAccess, { client }))
+      return Context.make(AssistantServers, { heard, current, runningTurns, working, idle }).pipe(
+        Context.add(CodexAccess, { client }),
+      )
     }),
   )

@@ -7,6 +7,7 @@ import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import { connect } from "node:net"
 import type { SocketUnavailable } from "../codex/listen.ts"
+import { digest } from "../domain/digest.ts"
 import { HostSignal } from "./HostSignal.ts"
 import { sockets } from "./sockets.ts"
 
@@ -17,19 +18,41 @@ export class HostAlreadyRunning extends Schema.TaggedError<HostAlreadyRunning>()
 export class HostNotAnswering extends Schema.TaggedError<HostNotAnswering>()("HostNotAnswering", {}) {}
 
 /** A client sends one of these as a line. The host answers with a `RunningHost` and closes when it is done. */
-export const HostRequest = Schema.Literal("status", "look", "stop", "force-stop")
+export const HostRequest = Schema.Literal("status", "look", "inspect", "renew", "stop", "force-stop")
 export type HostRequest = typeof HostRequest.Type
 
+export const HostEnvironment = Schema.Struct({
+  /** The version of the Codex that the host finds. */
+  codex: Schema.NullOr(Schema.String),
+  variables: Schema.Record({ key: Schema.String, value: Schema.String }),
+  /** The variables that name a proxy which does not answer, or a certificate that is not there. */
+  unusable: Schema.Array(Schema.String),
+})
+export type HostEnvironment = typeof HostEnvironment.Type
+
+/** This process's variables with a hash for each value, which is enough to compare them. */
+export const fingerprints = (): HostEnvironment["variables"] =>
+  Object.fromEntries(Object.entries(process.env).flatMap(([name, value]) => (value ? [[name, digest(value)]] : [])))
+
+/** After an upgrade the CLI hears this from an older host, so a field that is added must be optional. */
 export const RunningHost = Schema.Struct({
   pid: Schema.Number,
   version: Schema.String,
   runningTurns: Schema.Number,
   deskUrl: Schema.String,
+  runBy: Schema.Literal("terminal", "background", "service"),
+  keepAwake: Schema.Boolean,
+  /** Its files have been replaced or removed since it started. */
+  outdated: Schema.Boolean,
+  /** It is outdated, and nobody would notice if it restarted. */
+  renewable: Schema.Boolean,
+  /** The answer to `inspect`. */
+  environment: Schema.optional(HostEnvironment),
 })
 export type RunningHost = typeof RunningHost.Type
 
 export const stopsHost = (request: HostRequest, host: RunningHost): boolean =>
-  request === "force-stop" || (request === "stop" && host.runningTurns === 0)
+  request === "force-stop" || (request === "stop" && host.runningTurns === 0) || (request === "renew" && host.renewable)
 
 type Failure = HostNotAnswering | SocketUnavailable | ConfigError
 
@@ -38,6 +61,10 @@ export class HostState extends Context.Tag("ally/HostState")<
   {
     /** The host, once it is ready to serve. */
     readonly running: Effect.Effect<Option.Option<RunningHost>, Failure>
+    /** The same, with the host's look at its own environment. */
+    readonly inspect: Effect.Effect<Option.Option<RunningHost>, Failure>
+    /** Has a renewable host make way for the new build, and waits until it is gone. */
+    readonly renew: Effect.Effect<void, Failure>
     /** Stops the host and waits until it is gone. False when none ran. */
     readonly stop: (options: { readonly force: boolean }) => Effect.Effect<boolean, TurnsRunning | Failure>
   }
@@ -66,7 +93,10 @@ const stop = Effect.fn("HostState.stop")(function* ({ force }: { readonly force:
 })
 
 export const layer: Layer.Layer<HostState | HostSignal> = Layer.succeedContext(
-  Context.make(HostState, { running: ask("status"), stop }).pipe(
-    Context.add(HostSignal, { notify: Effect.ignore(ask("look")) }),
-  ),
+  Context.make(HostState, {
+    running: ask("status"),
+    inspect: ask("inspect"),
+    renew: Effect.asVoid(ask("renew")),
+    stop,
+  }).pipe(Context.add(HostSignal, { notify: Effect.ignore(ask("look")) })),
 )

@@ -8,12 +8,15 @@ import type * as Scope from "effect/Scope"
 import { createServer, type Socket } from "node:net"
 import { join } from "node:path"
 import manifest from "../../package.json" with { type: "json" }
+import type { CodexExecutable } from "../codex/CodexExecutable.ts"
 import { listenAt, type SocketUnavailable } from "../codex/listen.ts"
 import { allyHome } from "../sql/home.ts"
 import { logFailure } from "../domain/lanes.ts"
 import type { DatabaseUnreadable } from "../sql/errors.ts"
 import { tryLock } from "../sql/fileLock.ts"
 import { AssistantServers } from "./AssistantServers.ts"
+import { rememberInstall, superseded } from "./hostBuild.ts"
+import { inspectEnvironment } from "./hostEnvironment.ts"
 import { HostHints } from "./HostSignal.ts"
 import { HostAlreadyRunning, HostRequest, type RunningHost, stopsHost } from "./HostState.ts"
 import { sockets } from "./sockets.ts"
@@ -25,38 +28,51 @@ export const onlyHost: Layer.Layer<never, HostAlreadyRunning | DatabaseUnreadabl
   }),
 )
 
-/** Answers the CLI from now on. The effect it gives back completes when the host is asked to stop. */
+/** Why a host ended. After an upgrade, the new build is to take its place. */
+export type Ending = "stopped" | "upgraded" | "removed"
+
+/** Answers the CLI from now on. The effect it gives back completes when the host should end. */
 export const answerCli: (
-  deskUrl: string,
-) => Effect.Effect<Effect.Effect<void>, SocketUnavailable | ConfigError, AssistantServers | HostHints | Scope.Scope> =
-  Effect.fnUntraced(function* (deskUrl) {
-    const servers = yield* AssistantServers
-    const hints = yield* HostHints
-    const stopRequested = yield* Deferred.make<void>()
-    const run = yield* FiberSet.makeRuntime()
+  about: Pick<RunningHost, "deskUrl" | "runBy" | "keepAwake">,
+) => Effect.Effect<
+  Effect.Effect<Ending>,
+  SocketUnavailable | ConfigError,
+  AssistantServers | CodexExecutable | HostHints | Scope.Scope
+> = Effect.fnUntraced(function* (about) {
+  const servers = yield* AssistantServers
+  const hints = yield* HostHints
+  const stopRequested = yield* Deferred.make<Ending>()
+  const run = yield* FiberSet.makeRuntime<CodexExecutable>()
+  const install = yield* rememberInstall
+  // A host in a terminal is the user's to restart.
+  const idle = about.runBy === "terminal" ? Effect.succeed(false) : servers.idle
 
-    const answer = Effect.fnUntraced(function* (socket: Socket, line: string) {
-      const request = yield* Schema.decodeUnknown(HostRequest)(line.trim())
-      if (request === "look") yield* hints.lookAgain
-      const host: RunningHost = {
-        pid: process.pid,
-        version: manifest.version,
-        runningTurns: yield* servers.runningTurns,
-        deskUrl,
-      }
-      socket.write(JSON.stringify(host))
-      if (!stopsHost(request, host)) return void socket.end()
-      // Left open, so that the caller sees it close when this process is gone.
-      socket.unref()
-      yield* Deferred.succeed(stopRequested, undefined)
-    })
-
-    const listener = createServer((socket) => {
-      socket.on("error", () => socket.destroy())
-      socket.once("data", (line) =>
-        run(logFailure(Effect.onError(answer(socket, line.toString()), () => Effect.sync(() => socket.destroy())))),
-      )
-    })
-    yield* listenAt(listener, (yield* sockets).host)
-    return Deferred.await(stopRequested)
+  const answer = Effect.fnUntraced(function* (socket: Socket, line: string) {
+    const request = yield* Schema.decodeUnknown(HostRequest)(line.trim())
+    if (request === "look") yield* hints.lookAgain
+    const files = yield* install
+    const host: RunningHost = {
+      ...about,
+      pid: process.pid,
+      version: manifest.version,
+      runningTurns: yield* servers.runningTurns,
+      outdated: files !== "same",
+      renewable: files === "upgraded" && (yield* idle),
+      environment: request === "inspect" ? yield* inspectEnvironment : undefined,
+    }
+    socket.write(JSON.stringify(host))
+    if (!stopsHost(request, host)) return void socket.end()
+    // Left open, so that the caller sees it close when this process is gone.
+    socket.unref()
+    yield* Deferred.succeed(stopRequested, request === "renew" ? "upgraded" : "stopped")
   })
+
+  const listener = createServer((socket) => {
+    socket.on("error", () => socket.destroy())
+    socket.once("data", (line) =>
+      run(logFailure(Effect.onError(answer(socket, line.toString()), () => Effect.sync(() => socket.destroy())))),
+    )
+  })
+  yield* listenAt(listener, (yield* sockets).host)
+  return Effect.raceFirst(Deferred.await(stopRequested), superseded(install, idle))
+})

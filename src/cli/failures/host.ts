@@ -1,10 +1,12 @@
 import type { HostNotAnswering, TurnsRunning } from "../../threads/HostState.ts"
 import type { HostError, HostFailed } from "../HostLauncher.ts"
+import type { ProviderKeyMissing, ServiceManagerFailed } from "../serviceManager.ts"
 import { count } from "../text.ts"
 import type { CommonFailure } from "./common.ts"
 import { quoted, type Wording } from "./wording.ts"
 
-export type HostFailure = HostError | HostFailed | HostNotAnswering | TurnsRunning
+export type HostFailure =
+  HostError | HostFailed | HostNotAnswering | TurnsRunning | ServiceManagerFailed | ProviderKeyMissing
 
 export const hostWording: Wording<Exclude<HostFailure, CommonFailure>> = {
   HostAlreadyRunning: () => "The host is already running. See `ally status`, or run `ally stop` first.",
@@ -13,6 +15,10 @@ export const hostWording: Wording<Exclude<HostFailure, CommonFailure>> = {
   HostFailed: (error) => error.report.message,
   TurnsRunning: (error) =>
     `Codex is working on ${count(error.count, "turn")}. Wait, or cut the work short with \`ally stop --force\`.`,
+  ServiceManagerFailed: (error) =>
+    `\`${error.command}\` failed (${quoted(error.reason)}). Run this in a login session that has a service manager, or use \`ally start --detach\`.`,
+  ProviderKeyMissing: (error) =>
+    `${error.variable} is not set, and the provider of ${error.assistant} takes its key from there. Set it, and run this again.`,
   PortInUse: (error) =>
     `Port ${error.port} is in use. Free it, or choose another with \`ally start ${error.flag} N\` (0 picks a free one).`,
   SocketUnavailable: (error) =>

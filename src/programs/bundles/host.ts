@@ -7,13 +7,14 @@ import * as CodexExecutable from "../../codex/CodexExecutable.ts"
 import * as HostState from "../../threads/HostState.ts"
 
 const hostLauncher = HostLauncher.of({
-  serve: Effect.fnUntraced(function* ({ port, webhookPort }, onReady) {
+  serve: Effect.fnUntraced(function* ({ port, webhookPort, keepAwake = false }, runBy, onReady) {
     const { runHost } = yield* Effect.promise(() => import("../host.ts"))
-    yield* runHost({ port: Option.fromNullable(port), webhookPort: Option.fromNullable(webhookPort) }, onReady)
+    const ports = { port: Option.fromNullable(port), webhookPort: Option.fromNullable(webhookPort) }
+    return yield* runHost({ ...ports, keepAwake, runBy }, onReady)
   }),
-  detach: Effect.fnUntraced(function* (ports) {
+  detach: Effect.fnUntraced(function* (settings) {
     const { detach } = yield* Effect.promise(() => import("../../cli/detach.ts"))
-    yield* detach(__filename, ports)
+    yield* detach(__filename, settings)
   }),
 })
 

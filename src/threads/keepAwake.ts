@@ -1,0 +1,31 @@
+/** Holds off idle sleep, which would cut a turn short and leave the bot deaf. */
+import * as Effect from "effect/Effect"
+import * as Stream from "effect/Stream"
+import { spawn } from "node:child_process"
+import { AssistantServers } from "./AssistantServers.ts"
+
+// Each holds for as long as `cat` runs. That reads a pipe from the host, so it ends however the host does.
+const [HOLDER, ...ARGS] =
+  process.platform === "darwin"
+    ? (["caffeinate", "-i", "cat"] as const)
+    : (["systemd-inhibit", "--what=idle", "--who=Ally", "--why=Serving Codex", "cat"] as const)
+
+/** Holds until it is interrupted, and returns only if the system will not have it. */
+const hold = Effect.async<void>((resume) => {
+  const holder = spawn(HOLDER, ARGS, { cwd: "/", stdio: ["pipe", "ignore", "ignore"] })
+  holder.on("error", () => resume(Effect.void)).on("exit", () => resume(Effect.void))
+  return Effect.sync(() => holder.stdin.destroy())
+})
+
+/** Holds during turns, or `always`, until it is interrupted. */
+export const keepAwake: (always: boolean) => Effect.Effect<void, never, AssistantServers> = Effect.fnUntraced(
+  function* (always) {
+    const warn = yield* Effect.once(Effect.logWarning(`${HOLDER} is missing or was refused, so this machine may sleep`))
+    const holdOrWarn = Effect.zipRight(hold, warn)
+    if (always) return yield* holdOrWarn
+    yield* (yield* AssistantServers).working.pipe(
+      Stream.flatMap((working) => (working ? holdOrWarn : Stream.empty), { switch: true }),
+      Stream.runDrain,
+    )
+  },
+)
