@@ -4,9 +4,11 @@ import { join } from "node:path"
 
 const noticeOf = (folder: string): string => {
   const { name, version, license } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"))
-  const texts = readdirSync(folder)
-    .filter((file) => /^(licen[cs]e|copying|notice)/i.test(file))
-    .map((file) => readFileSync(join(folder, file), "utf8").trim())
+  const read = (names: RegExp): ReadonlyArray<string> =>
+    readdirSync(folder).flatMap((file) => (names.test(file) ? readFileSync(join(folder, file), "utf8").trim() : []))
+  const files = read(/^(licen[cs]e|copying|notice)/i)
+  // A few packages keep theirs at the end of the README.
+  const texts = files.length > 0 ? files : read(/^readme/i).flatMap((text) => /^Copyright[^]*/m.exec(text)?.[0] ?? [])
   return [`## ${name} - ${version} (${license})`, ...texts].join("\n\n")
 }
 

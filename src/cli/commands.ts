@@ -17,7 +17,7 @@ import {
   ThreadServices,
   using,
 } from "./bundles.ts"
-import { entry, type Runnable } from "./command.ts"
+import { entry, type Runnable, type WrongUsage } from "./command.ts"
 
 export const commands = [
   {
@@ -127,7 +127,7 @@ export const commands = [
       entry("doctor", "Check the set-up, and name the fix for each fault", () =>
         import("./doctor.ts").then((m) => using(HostServices, m.doctor)),
       ),
-      entry("completions", "Print Tab completions for bash, zsh or fish", (): Promise<Runnable<never, never>> =>
+      entry("completions", "Print Tab completions for bash, zsh or fish", (): Promise<Runnable<WrongUsage, never>> =>
         import("./completions.ts").then((m) => m.completions(commands)),
       ),
     ],

@@ -1,7 +1,9 @@
 /** `ally completions`: a script for the shell, made from the command table. It runs no Ally when Tab is pressed. */
 import * as Args from "@effect/cli/Args"
 import * as Effect from "effect/Effect"
-import { type Action, action, type Entry, type Section } from "./command.ts"
+import { basename } from "node:path"
+import { foldTyped } from "../domain/text.ts"
+import { type Action, action, type Entry, type Section, WrongUsage } from "./command.ts"
 import { result } from "./output.ts"
 import { isOption } from "./parameters.ts"
 
@@ -87,16 +89,16 @@ function __ally_at
 end
 ${menus.flatMap(fishMenu).join("\n")}`
 
-const shell = Args.choice(Object.entries({ bash, zsh, fish }), { name: "SHELL" }).pipe(
-  Args.withDescription("bash, zsh or fish"),
-)
+const SHELLS = new Map(Object.entries({ bash, zsh, fish }))
 
-export const completions = (sections: ReadonlyArray<Section<unknown, unknown>>): Action<never, never> =>
+export const completions = (sections: ReadonlyArray<Section<unknown, unknown>>): Action<WrongUsage, never> =>
   action(
-    { shell },
+    { shell: Args.text({ name: "SHELL" }).pipe(Args.withDescription("bash, zsh or fish")) },
     Effect.fn("ally completions")(function* ({ shell }) {
+      const write = SHELLS.get(basename(foldTyped(shell)).toLowerCase())
+      if (write === undefined) return yield* new WrongUsage({ problem: "SHELL must be bash, zsh or fish" })
       const listed = sections.flatMap(({ heading, entries }) => (heading === undefined ? [] : entries))
-      const script = shell(yield* menusOf("ally", listed))
+      const script = write(yield* menusOf("ally", listed))
       yield* result({ script }, script)
     }),
   )

@@ -16,8 +16,7 @@ const WANTED = `if [ -e ../${PROGRAM} ]; then [ ! -e ../${GONE} ] || rm -f ../${
 
 // Linux gives a unique name without starting a program.
 // With nowhere to write, it still reads its input, so that Codex sees no broken pipe.
-const SCRIPT =
-  `exec >/dev/null 2>&1; PATH=/usr/bin:/bin:$PATH; umask 077; cd -P "$1" && ${WANTED} && { read f </proc/sys/kernel/random/uuid || f=$(mktemp XXXXXXXXXXXX); } && cat >"$f" && mv "$f" "$f.json" || cat; exit 0`
+const SCRIPT = `exec >/dev/null 2>&1; PATH=/usr/bin:/bin:$PATH; umask 077; cd -P "$1" && ${WANTED} && { read f </proc/sys/kernel/random/uuid || f=$(mktemp XXXXXXXXXXXX); } && cat >"$f" && mv "$f" "$f.json" || cat; exit 0`
 
 const quoted = (word: string): string => `'${word.replaceAll("'", "'\\''")}'`
 

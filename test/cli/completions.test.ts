@@ -1,6 +1,5 @@
 import { writeFileSync } from "node:fs"
 import { join } from "node:path"
-import { expect } from "vitest"
 import { test } from "../support/fixtures.ts"
 
 test.for([
