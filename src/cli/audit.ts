@@ -20,7 +20,8 @@ const deedWords: Record<AuditAction, (entry: AuditEntry) => string> = {
   hidden: (entry) => `hid ${entry.subject}'s ${sharedThing(entry)}`,
   deleted: (entry) => `deleted ${sharedThing(entry)}`,
   lapsed: (entry) => `ended ${entry.subject}'s membership, and so the share of ${sharedThing(entry)}`,
-  suspended: (entry) => `had the share of ${sharedThing(entry)} suspended, as the server was restored`,
+  suspended: (entry) =>
+    `had the share of ${sharedThing(entry)} suspended, as the server was restored or the account disabled`,
   created: () => "made the team",
   invited: () => "made an invite",
   inviteRevoked: () => "revoked an invite",

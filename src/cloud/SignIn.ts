@@ -17,8 +17,8 @@ import { NotSignedIn, type RateLimited, WrongCredentials } from "../protocol/err
 import type { Caller } from "../protocol/SyncApi.ts"
 import { prepared } from "../sql/prepared.ts"
 import { firstRowOf } from "../sql/rows.ts"
+import { returnGuess, takeGuess } from "./guessLimit.ts"
 import { hashPassword, passwordFits } from "./passwords.ts"
-import { makeRateLimit } from "./rateLimit.ts"
 import { inScope } from "./repo/scopes.ts"
 
 export class InvalidUserName extends Schema.TaggedError<InvalidUserName>()("InvalidUserName", {}) {}
@@ -44,7 +44,7 @@ export class SignIn extends Context.Tag("ally/SignIn")<
       password: Redacted.Redacted,
       admit?: (user: User) => Effect.Effect<unknown, E>,
     ) => Effect.Effect<User, AddUserError | E>
-    /** Starts a session. An unknown name gets the same answer as a wrong password, after the same work. */
+    /** Starts a session. An unknown or disabled name gets the same answer as a wrong password, after the same work. */
     readonly signIn: (credentials: Credentials, address: string) => Effect.Effect<Omit<Session, "serverId">, Refusal>
     /** Whose session the token is, at this moment. */
     readonly authenticate: (token: Redacted.Redacted) => Effect.Effect<Caller["Type"], NotSignedIn | SqlError>
@@ -63,7 +63,7 @@ export class SignIn extends Context.Tag("ally/SignIn")<
   }
 >() {}
 
-const hashIfFit = (password: Redacted.Redacted): Effect.Effect<string, UnfitPassword> =>
+export const hashIfFit = (password: Redacted.Redacted): Effect.Effect<string, UnfitPassword> =>
   isPassword(Redacted.value(password)) ? hashPassword(password) : new UnfitPassword(PASSWORD_LENGTH)
 
 const sessionOf = (token: Redacted.Redacted): string => hash("sha256", Redacted.value(token))
@@ -78,25 +78,17 @@ const NOTE_USE_EVERY_MILLIS = 24 * 60 * 60 * 1000
 
 export const make: Effect.Effect<SignIn["Type"], never, SqlClient.SqlClient> = Effect.gen(function* () {
   const sql = yield* SqlClient.SqlClient
-  // One address runs out long before a name does, so that it cannot lock the name's owner out.
-  const byNameAtAddress = yield* makeRateLimit(10, 60_000)
-  const byAddress = yield* makeRateLimit(50, 6000)
-  const byName = yield* makeRateLimit(50, 12_000)
+  const withSql = Effect.provideService(SqlClient.SqlClient, sql)
 
   const userNamed = (name: string): ReturnType<typeof userRow> =>
-    userRow(sql`SELECT id, name, display_name, password_hash FROM users WHERE name = ${name}`)
+    userRow(sql`SELECT id, name, display_name, password_hash FROM users WHERE name = ${name} AND disabled = 0`)
 
   const checkPassword = Effect.fn("SignIn.checkPassword")(function* ({ name, password }: Credentials, address: string) {
-    const limits = [
-      [byNameAtAddress, `${address} ${name}`],
-      [byAddress, address],
-      [byName, name],
-    ] as const
     const found = yield* userNamed(name)
     // Counted before the hash, or guesses sent together would all get through.
-    for (const [limit, key] of limits) yield* limit.take(key)
+    yield* withSql(takeGuess(name, address))
     if (!(yield* passwordFits(password, found?.passwordHash)) || !found) return yield* new WrongCredentials()
-    for (const [limit, key] of limits) yield* limit.giveBack(key)
+    yield* withSql(returnGuess(name, address))
     return found
   })
 
@@ -111,7 +103,7 @@ export const make: Effect.Effect<SignIn["Type"], never, SqlClient.SqlClient> = E
           return yield* new WrongCredentials()
         yield* work
       }),
-    ).pipe(Effect.provideService(SqlClient.SqlClient, sql))
+    ).pipe(withSql)
 
   const addUser = Effect.fn("SignIn.addUser")(function* <E>(
     typed: string,

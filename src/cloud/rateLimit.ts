@@ -5,8 +5,6 @@ import { RateLimited } from "../protocol/errors.ts"
 export interface RateLimit {
   /** Spends one of the key's turns, or says when the next one comes. A refusal costs nothing. */
   readonly take: (key: string) => Effect.Effect<void, RateLimited>
-  /** Returns a turn that should not count after all. */
-  readonly giveBack: (key: string) => Effect.Effect<void>
 }
 
 const SWEEP_EVERY_MS = 60_000
@@ -30,5 +28,5 @@ export const makeRateLimit = (burst: number, everyMs: number): Effect.Effect<Rat
         return Effect.void
       })
 
-    return { take, giveBack: (key) => Effect.sync(() => void fullAt.set(key, (fullAt.get(key) ?? 0) - everyMs)) }
+    return { take }
   })

@@ -37,7 +37,8 @@ type Requirements = Layer.Layer.Success<typeof services>
 NodeRuntime.runMain(Effect.provide(run<Requirements>(commands, process.argv.slice(2)), services), {
   disablePrettyLogger: true,
   teardown: (exit) => {
-    const interrupted = 130
+    // A command whose ordinary end is a signal sets its own code.
+    const interrupted = Number(process.exitCode ?? 130)
     const code = Exit.isSuccess(exit) ? Number(exit.value) : Exit.isInterrupted(exit) ? interrupted : 1
     // Exiting before a slow pipe has taken the output would cut it off.
     process.stdout.write("", () => process.exit(code))

@@ -1,32 +1,47 @@
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
-import { ServerLauncher, type ServerOptions } from "../cli/ServerLauncher.ts"
+import { ServerLauncher, type ServerOptions, type UserActions } from "../cli/ServerLauncher.ts"
 import * as CloudRepo from "../cloud/CloudRepo.ts"
+import { requireServerDatabase } from "../cloud/data/existing.ts"
 import { serve } from "../cloud/http/serve.ts"
+import * as Shutdown from "../cloud/http/Shutdown.ts"
 import * as Traffic from "../cloud/http/Traffic.ts"
+import type { Query } from "../cloud/repo/scopes.ts"
 import * as SearchIndex from "../cloud/SearchIndex.ts"
 import { ServerSettings } from "../cloud/ServerSettings.ts"
 import * as SignIn from "../cloud/SignIn.ts"
+import * as Telemetry from "../cloud/telemetry/Telemetry.ts"
 import * as Upkeep from "../cloud/Upkeep.ts"
+import * as Users from "../cloud/users.ts"
 import * as ServerDatabase from "../sql/ServerDatabase.ts"
 
 const services = (options: ServerOptions) =>
-  Layer.mergeAll(CloudRepo.layer, SignIn.layer, Upkeep.layer, Traffic.layer(options)).pipe(
+  Layer.mergeAll(CloudRepo.layer, SignIn.layer, Upkeep.layer, Traffic.layer(options), Shutdown.layer).pipe(
     Layer.provide([SearchIndex.layer, Layer.succeed(ServerSettings, options)]),
     Layer.provide(Upkeep.scrubAtStop),
     Layer.provideMerge(ServerDatabase.layer(options.database)),
   )
 
+const users = (database: string): UserActions => {
+  const onDatabase = Effect.provide(ServerDatabase.layer(database))
+  const onExisting = <A, E>(work: Query<A, E>) => Effect.zipRight(requireServerDatabase(database), onDatabase(work))
+  return {
+    add: (name, password) => onDatabase(Effect.flatMap(SignIn.make, ({ addUser }) => addUser(name, password))),
+    list: onExisting(Users.listUsers),
+    resetPassword: (name, password) => onExisting(Users.resetPassword(name, password)),
+    disable: (name) => onExisting(Users.disableUser(name)),
+    enable: (name) => onExisting(Users.enableUser(name)),
+  }
+}
+
 export const layer: Layer.Layer<ServerLauncher> = Layer.succeed(ServerLauncher, {
   serve: (options, onReady) =>
     serve(options).pipe(
+      Effect.tap((urls) => Effect.annotateLogs(Effect.logInfo("listening"), { ...urls })),
       Effect.flatMap(onReady),
       Effect.zipRight(Effect.never),
       Effect.scoped,
-      Effect.provide(services(options)),
+      Effect.provide(Layer.provideMerge(services(options), Telemetry.layer)),
     ),
-  addUser: (database, name, password) =>
-    Effect.flatMap(SignIn.SignIn, ({ addUser }) => addUser(name, password)).pipe(
-      Effect.provide(Layer.provide(SignIn.layer, ServerDatabase.layer(database))),
-    ),
+  users,
 })

@@ -8,6 +8,7 @@ import * as HttpApiSecurity from "@effect/platform/HttpApiSecurity"
 import * as OpenApi from "@effect/platform/OpenApi"
 import * as Context from "effect/Context"
 import * as Schema from "effect/Schema"
+import manifest from "../../package.json" with { type: "json" }
 import { DeviceId, InviteId, PlanId, ProjectId, TeamId, UserId } from "../domain/recordIds.ts"
 import { Role } from "../domain/teamRules.ts"
 import { Account, Capabilities, Credentials, PasswordChange, Session, User } from "./accounts.ts"
@@ -197,4 +198,5 @@ export class SyncApi extends HttpApi.make("ally")
   .addError(Errors.RateLimited)
   .addError(Errors.ServerUnavailable)
   .prefix("/v1")
-  .annotate(OpenApi.Title, "Ally sync API") {}
+  .annotate(OpenApi.Title, "Ally sync API")
+  .annotate(OpenApi.Version, manifest.version) {}

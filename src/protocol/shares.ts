@@ -31,7 +31,7 @@ export type TaskShare = typeof TaskShare.Type
 export const Shares = Schema.Struct({ projects: Schema.Array(ProjectShare), tasks: Schema.Array(TaskShare) })
 export type Shares = typeof Shares.Type
 
-/** `lapsed` is with its author's membership, and `suspended` because the server was restored. */
+/** `lapsed` is with its author's membership, and `suspended` because the server was restored or the author disabled. */
 export const ShareEnding = Schema.Literal("revoked", "hidden", "deleted", "lapsed", "suspended")
 export type ShareEnding = typeof ShareEnding.Type
 

@@ -9,8 +9,8 @@ export function closing(made) {
   return made
 }
 
-export async function ownServer(on, flags = []) {
-  const server = await startServer(on, flags)
+export async function ownServer(on, flags = [], env = {}) {
+  const server = await startServer(on, flags, env)
   onTestFinished(() => server.stop())
   return server
 }

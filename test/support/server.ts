@@ -138,11 +138,11 @@ export async function enrol(
 export type Server = Awaited<ReturnType<typeof startServer>>
 
 /** On a fresh database of that engine, which `stop` drops, or on the given one, which it leaves. */
-export async function startServer(on: Engine | { url: string }, flags: ReadonlyArray<string> = []) {
+export async function startServer(on: Engine | { url: string }, flags: ReadonlyArray<string> = [], env: object = {}) {
   const database = typeof on === "string" ? await freshDatabase(on) : { ...on, drop: async () => {} }
   let current = database.url
   const ally = (...args: Array<string>) =>
-    spawn(process.execPath, [ALLY, "server", ...args, "--json"], { env: { ALLY_DATABASE_URL: current } })
+    spawn(process.execPath, [ALLY, "server", ...args, "--json"], { env: { ALLY_DATABASE_URL: current, ...env } })
   let child: ChildProcess
   let log = ""
 
@@ -159,6 +159,7 @@ export async function startServer(on: Engine | { url: string }, flags: ReadonlyA
   }
   const end = async (signal: NodeJS.Signals) => {
     if (child.kill(signal)) await once(child, "exit")
+    return child.exitCode
   }
   const url = await launch("0")
 
@@ -179,7 +180,7 @@ export async function startServer(on: Engine | { url: string }, flags: ReadonlyA
     signIn: (name: string, password = PASSWORD) => signIn(url, name, password),
     /** A crash. The database stays, for `restart`. */
     kill: () => end("SIGKILL"),
-    /** A clean stop. The database stays. */
+    /** A clean stop, which gives the exit code. The database stays. */
     halt: () => end("SIGTERM"),
     /** On the same port, and on the same database unless another is given. */
     restart: async (moved = current) => {

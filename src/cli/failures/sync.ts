@@ -23,6 +23,11 @@ const addressWords: Record<InvalidServerAddress["problem"], string> = {
   extras: "A server's address holds no user, password, ? or #. Leave them out, and name yourself with --user.",
 }
 
+const unreachableAdvice = (reason: string): string =>
+  /self.signed|unable to (verify|get)/.test(reason)
+    ? "If your office made its certificate, set NODE_EXTRA_CA_CERTS to the office's ca.pem."
+    : "Check the address and the network."
+
 export const syncWording: Wording<SyncFailure> = {
   InvalidLabel: ({ what, limit }) => `A ${what} needs 1 to ${limit} characters. Give another one.`,
   InvalidServerAddress: ({ problem }) => addressWords[problem],
@@ -38,7 +43,7 @@ export const syncWording: Wording<SyncFailure> = {
   UnknownDevice: ({ typed }) => `No device has the name or id "${typed}". See \`ally device list\`.`,
 
   ServerUnreachable: ({ url, reason }) =>
-    `${url} cannot be reached (${quoted(reason)}). Check the address and the network.\nWhat this device recorded can be read meanwhile with \`ally tasks --local\`.`,
+    `${url} cannot be reached (${quoted(reason)}). ${unreachableAdvice(reason)}\nWhat this device recorded can be read meanwhile with \`ally tasks --local\`.`,
   UnexpectedAnswer: ({ url, status }) =>
     status !== null && status >= 300 && status < 400
       ? `${url} answered with a redirect, which Ally never follows. Sign in at the server's own address.`

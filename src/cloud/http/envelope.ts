@@ -5,6 +5,7 @@ import { RequestError, RouteNotFound } from "@effect/platform/HttpServerError"
 import * as HttpServerResponse from "@effect/platform/HttpServerResponse"
 import * as Cause from "effect/Cause"
 import * as Effect from "effect/Effect"
+import * as Option from "effect/Option"
 import * as Predicate from "effect/Predicate"
 import { randomId } from "../../domain/digest.ts"
 import { logFailure } from "../../domain/lanes.ts"
@@ -34,7 +35,8 @@ const noteRefusal = Effect.fnUntraced(function* (error: unknown) {
   }
   // A flood of requests must not become a flood of log lines.
   if (Predicate.hasProperty(error, "_tag") && error._tag !== "RateLimited") {
-    yield* Effect.annotateLogs(Effect.logInfo("refused"), "code", error._tag)
+    const route = Option.getOrUndefined(yield* Effect.option(Effect.currentSpan))?.attributes.get("http.route")
+    yield* Effect.annotateLogs(Effect.logInfo("refused"), { code: error._tag, route })
   }
 })
 
@@ -45,6 +47,7 @@ export const envelope = <E>(app: HttpApp.Default<E>): HttpApp.Default<E | Invali
     return HttpApp.appendPreResponseHandler((_, response) =>
       Effect.succeed(HttpServerResponse.setHeaders(response, headers)),
     ).pipe(
+      Effect.zipRight(Effect.annotateCurrentSpan("ally.request_id", requestId)),
       Effect.zipRight(app),
       Effect.catchAllCause(answerFailure),
       Effect.tapError(noteRefusal),

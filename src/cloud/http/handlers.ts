@@ -7,10 +7,12 @@ import type { Credentials } from "../../protocol/accounts.ts"
 import { Authentication, SyncApi } from "../../protocol/SyncApi.ts"
 import { CloudRepo } from "../CloudRepo.ts"
 import { SignIn } from "../SignIn.ts"
+import { countEvents } from "../telemetry/metrics.ts"
 import { asCaller, unfitPassword } from "./asCaller.ts"
 import { dropCookie, intoCookie, presentedToken } from "./browserSession.ts"
 import { eventStream } from "./eventStream.ts"
 import { exportResponse } from "./exportResponse.ts"
+import type { Shutdown } from "./Shutdown.ts"
 import { admitSignUp, invited, teams } from "./teamHandlers.ts"
 import { Traffic } from "./Traffic.ts"
 import { orUnavailable } from "./unavailable.ts"
@@ -85,7 +87,11 @@ const devices = HttpApiBuilder.group(SyncApi, "devices", (handlers) =>
       .handle("resume", ({ path }) => asCaller((caller) => repo.setDeviceState(caller, path.device, "active")))
       .handle("revoke", ({ path }) => asCaller((caller) => repo.setDeviceState(caller, path.device, "revoked")))
       .handle("checkIn", ({ path, payload }) => asCaller((caller) => repo.checkIn(caller, path.device, payload)))
-      .handle("upload", ({ path, payload }) => asCaller(({ user }) => repo.upload(user, path.device, payload)))
+      .handle("upload", ({ path, payload }) =>
+        asCaller(({ user }) =>
+          Effect.tap(repo.upload(user, path.device, payload), ({ results }) => countEvents(results)),
+        ),
+      )
       .handle("release", ({ path, payload }) => asCaller(({ user }) => repo.release(user, path.device, payload))),
   ),
 )
@@ -126,7 +132,9 @@ const records = HttpApiBuilder.group(SyncApi, "records", (handlers) =>
   ),
 )
 
-export const api: Layer.Layer<HttpApi.Api, never, SignIn | CloudRepo | Traffic> = HttpApiBuilder.api(SyncApi).pipe(
+export const api: Layer.Layer<HttpApi.Api, never, SignIn | CloudRepo | Traffic | Shutdown> = HttpApiBuilder.api(
+  SyncApi,
+).pipe(
   Layer.provide([open, invited, browser, account, plans, devices, reads, records, teams]),
   Layer.provide(authentication),
 )

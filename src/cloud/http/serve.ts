@@ -3,42 +3,40 @@ import * as HttpApiBuilder from "@effect/platform/HttpApiBuilder"
 import type * as HttpApp from "@effect/platform/HttpApp"
 import { HttpServerRequest } from "@effect/platform/HttpServerRequest"
 import * as HttpServerResponse from "@effect/platform/HttpServerResponse"
-import * as SqlClient from "@effect/sql/SqlClient"
+import type * as SqlClient from "@effect/sql/SqlClient"
+import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
-import * as Predicate from "effect/Predicate"
-import * as Schema from "effect/Schema"
 import type * as Scope from "effect/Scope"
 import { createServer } from "node:http"
+import { InvalidRequest } from "../../protocol/errors.ts"
 import { pageResponse } from "../../protocol/pages.ts"
 import { SyncApi } from "../../protocol/SyncApi.ts"
 import type { CloudRepo } from "../CloudRepo.ts"
 import type { SignIn } from "../SignIn.ts"
+import { observed } from "../telemetry/observed.ts"
+import { metricsApp } from "../telemetry/prometheus.ts"
 import { guardBody } from "./body.ts"
+import { createTlsServer, type UnusableCertificate } from "./certificate.ts"
 import { envelope } from "./envelope.ts"
 import { api } from "./handlers.ts"
-import type { Traffic } from "./Traffic.ts"
-import { orUnavailable } from "./unavailable.ts"
+import { type Address, CannotListen, listen } from "./listen.ts"
+import { PROBE_PATH, probes } from "./probes.ts"
+import { Shutdown } from "./Shutdown.ts"
+import { Traffic, type TrafficOptions } from "./Traffic.ts"
 
-/** `reason` is the system's code, such as EADDRINUSE. */
-export class CannotListen extends Schema.TaggedError<CannotListen>()("CannotListen", {
-  host: Schema.String,
-  port: Schema.Number,
-  reason: Schema.String,
-}) {}
-
-export interface Address {
-  readonly host: string
-  readonly port: number
+export interface ServeOptions extends Address, TrafficOptions {
+  /** How long a server that is stopping goes on answering, for a load balancer to see that it is not ready. */
+  readonly drainSeconds: number
+  readonly metrics: Address | undefined
 }
 
-const health = HttpApiBuilder.Router.use((router) =>
-  Effect.flatMap(SqlClient.SqlClient, (sql) =>
-    router.get("/healthz", Effect.as(orUnavailable(sql`SELECT 1`), HttpServerResponse.unsafeJson({ ok: true }))),
-  ),
-)
+export interface Urls {
+  readonly url: string
+  readonly metricsUrl?: string
+}
 
-const API_PATH = /^\/(v1|healthz|openapi\.json)(\/|$)/i
+const API_PATH = /^\/(v1|healthz|readyz|openapi\.json)(\/|$)/i
 
 /** Outside the envelope, so that the browser may keep the page's assets. */
 const withReader = <E>(app: HttpApp.Default<E>): HttpApp.Default<E> =>
@@ -48,7 +46,7 @@ const withReader = <E>(app: HttpApp.Default<E>): HttpApp.Default<E> =>
   })
 
 const routes = Layer.mergeAll(
-  health,
+  probes,
   HttpApiBuilder.middlewareOpenApi({ path: "/openapi.json" }),
   HttpApiBuilder.middleware(SyncApi, (app) => withReader(envelope(guardBody(app)))),
 ).pipe(
@@ -58,26 +56,42 @@ const routes = Layer.mergeAll(
   ),
 )
 
-/** Serves until the scope closes, and gives the server's URL. */
-export const serve: (
-  address: Address,
-) => Effect.Effect<string, CannotListen, SignIn | CloudRepo | Traffic | SqlClient.SqlClient | Scope.Scope> =
-  Effect.fnUntraced(function* ({ host, port }) {
-    // The app is complete before the port opens, since a request that comes earlier would never be answered.
-    const context = yield* Layer.build(routes)
-    const app = yield* Effect.provide(HttpApiBuilder.httpApp, context)
+const useHttps = HttpServerResponse.unsafeJson(
+  new InvalidRequest({
+    problem: "Use https://. A proxy must be named in --trusted-proxy, and send X-Forwarded-Proto: https",
+  }),
+  { status: 400 },
+)
 
-    // Longer than a client or proxy keeps an idle connection, so that none sends into one that is closing.
-    const node = createServer({ keepAliveTimeout: 75_000 })
-    const server = yield* Effect.mapError(
-      NodeHttpServer.make(() => node, { host, port }),
-      ({ cause }) =>
-        new CannotListen({ host, port, reason: Predicate.hasProperty(cause, "code") ? String(cause.code) : "unknown" }),
-    )
-    yield* Effect.provide(server.serve(app), context)
-    // An event stream never ends by itself, and would keep the server from stopping.
-    yield* Effect.addFinalizer(() => Effect.sync(() => node.close().closeAllConnections()))
+// Longer than a client or proxy keeps an idle connection, so that none sends into one that is closing.
+const NODE_OPTIONS = { keepAliveTimeout: 75_000 }
 
-    const bound = server.address._tag === "TcpAddress" ? server.address.port : port
-    return `http://${host.includes(":") ? `[${host}]` : host}:${bound}`
+const serveMetrics = (address: Address): Effect.Effect<string, CannotListen, Scope.Scope> =>
+  Effect.mapBoth(listen(createServer(), address, metricsApp), {
+    onSuccess: (bound) => `http://${bound}/metrics`,
+    onFailure: ({ host, port, reason }) => new CannotListen({ host, port, reason, metrics: true }),
   })
+
+/** Serves until the scope closes. */
+export const serve: (
+  options: ServeOptions,
+) => Effect.Effect<
+  Urls,
+  CannotListen | UnusableCertificate,
+  SignIn | CloudRepo | Traffic | Shutdown | SqlClient.SqlClient | Scope.Scope
+> = Effect.fnUntraced(function* ({ tls, metrics, drainSeconds, host, port }) {
+  const { isExposed } = yield* Traffic
+  // The app is complete before the port opens, since a request that comes earlier would never be answered.
+  const context = yield* Layer.build(routes)
+  const routed = yield* Effect.provide(HttpApiBuilder.httpApp, context)
+  // Not even the page is served in the clear, or someone would type a password into it.
+  const app = Effect.flatMap(HttpServerRequest, (request) =>
+    PROBE_PATH.test(request.url) ? routed : observed(isExposed(request) ? useHttps : routed),
+  )
+
+  const metricsUrl = metrics && (yield* serveMetrics(metrics))
+  const node = tls ? yield* createTlsServer(tls, NODE_OPTIONS) : createServer(NODE_OPTIONS)
+  const bound = yield* Effect.provide(listen(node, { host, port }, app), context)
+  yield* (yield* Shutdown).manage(node, Duration.seconds(drainSeconds))
+  return { url: `${tls ? "https" : "http"}://${bound}`, ...(metricsUrl && { metricsUrl }) }
+})

@@ -36,7 +36,8 @@ const invitesWhere: (where: Fragment) => Query<ReadonlyArray<Stated>> = Effect.f
   const sql = yield* SqlClient.SqlClient
   const now = yield* Clock.currentTimeMillis
   const rows = yield* inviteRows(sql`
-    SELECT i.id, team, t.name AS team_name, display_name AS invited_by, state, expires_at
+    SELECT i.id, team, t.name AS team_name, display_name AS invited_by, expires_at,
+      CASE WHEN state = 'open' AND u.disabled = 1 THEN 'revoked' ELSE state END AS state
     FROM invites i JOIN teams t ON t.id = team JOIN users u ON u.id = inviter WHERE ${where} ORDER BY expires_at, i.id`)
   return rows.map(({ team, teamName, state, expiresAt, ...invite }) => ({
     ...invite,

@@ -13,9 +13,11 @@ const tables = (serial: string): Migration =>
       name TEXT NOT NULL UNIQUE,
       display_name TEXT NOT NULL,
       password_hash TEXT NOT NULL,
+      disabled INTEGER NOT NULL DEFAULT 0,
       created_at BIGINT NOT NULL
     )`,
     `CREATE TABLE sessions (token_hash TEXT PRIMARY KEY, owner TEXT NOT NULL, device TEXT, created_at BIGINT NOT NULL)`,
+    `CREATE TABLE guesses (id TEXT PRIMARY KEY, full_at BIGINT NOT NULL)`,
     `CREATE TABLE collectors (id TEXT PRIMARY KEY, secret_hash TEXT NOT NULL, active_device TEXT NOT NULL)`,
     `CREATE TABLE devices (
       id TEXT PRIMARY KEY,

@@ -1,0 +1,69 @@
+import { afterAll, beforeAll, describe, expect, it } from "vitest"
+import { engines } from "../support/postgres.ts"
+import { apiCaller, enrol, PASSWORD, startServer } from "../support/server.ts"
+import { invite, makeTeam, outcome, shareProject } from "../support/teams.ts"
+import { createWorld } from "../support/world.ts"
+
+let world
+beforeAll(async () => void (world = await createWorld()))
+afterAll(() => world.close())
+
+describe.each(engines)("the operator's commands for users, on %s", (engine) => {
+  let server
+  beforeAll(async () => void (server = await startServer(engine)))
+  afterAll(() => server.stop())
+
+  const line = (...args) => ["server", ...args, "--database", server.database]
+  const signingIn = (name, password) => outcome(apiCaller(server.url), "POST", "/sessions", { name, password })
+  const previewing = ({ code }) => outcome(apiCaller(server.url), "POST", "/invites/preview", { code })
+  const SIGNED_OUT = { event: "ended", data: { _tag: "NotSignedIn", retry: false } }
+
+  it("a reset ends sessions, streams and invites, and lets in someone who had used up their guesses", async () => {
+    const lin = await server.addUser("lin")
+    const open = await invite(lin, await makeTeam(lin))
+    const stream = await lin.stream()
+    await stream.next()
+    await Promise.all(Array.from({ length: 10 }, () => signingIn("lin", "forgotten it")))
+    expect(await signingIn("lin", PASSWORD)).toBe("RateLimited")
+
+    const reset = line("reset-password", " ＬＩＮ", "--password-stdin")
+    expect(await world.failure(reset, { stdin: "short\n" })).toMatchObject({ code: "UnfitPassword" })
+    expect(await outcome(lin, "GET", "/account")).toBe("ok")
+    expect(await world.json(reset, { stdin: "a new password\n" })).toMatchObject({
+      endedSessions: 1,
+      revokedInvites: 1,
+    })
+    expect(await stream.next()).toEqual(SIGNED_OUT)
+    expect(await outcome(lin, "GET", "/account")).toBe("NotSignedIn")
+    expect(await previewing(open)).toBe("InviteRefused revoked")
+    expect([await signingIn("lin", PASSWORD), await signingIn("lin", "a new password")]).toEqual([
+      "WrongCredentials",
+      "ok",
+    ])
+  })
+
+  it("disabling ends sessions, invites and shares, and enabling brings back only the user's own record", async () => {
+    const [mei, mate] = [await server.addUser("mei"), await server.addUser("mate")]
+    const team = await makeTeam(mei, mate)
+    const [laptop, open] = [await enrol(mei), await invite(mei, team)]
+    await laptop.upload((await shareProject(laptop, team))({ text: "shared work" }))
+    const teamSees = async () => (await mate.get(`/tasks?team=${team}`)).tasks.length
+    const stream = await mei.stream()
+    await stream.next()
+
+    expect(await world.failure(line("disable-user", "mei"))).toMatchObject({ code: "ConsentRequired" })
+    expect(await world.failure(line("disable-user", "may", "--yes"))).toMatchObject({ code: "UnknownUser" })
+    expect(await teamSees()).toBe(1)
+    await world.json(line("disable-user", "Mei", "--yes"))
+    await stream.closed
+    expect(stream.events.at(-1)).toEqual(SIGNED_OUT)
+    expect([await teamSees(), await signingIn("mei", PASSWORD)]).toEqual([0, "WrongCredentials"])
+    expect(await previewing(open)).toBe("InviteRefused revoked")
+    expect((await world.ally(line("users"))).stdout).toMatch(/^mate +active +1 .*never\nmei +disabled +0 /m)
+
+    await world.json(line("enable-user", "mei"))
+    expect(await outcome(mei, "GET", "/account")).toBe("NotSignedIn")
+    expect((await (await server.signIn("mei")).get("/tasks")).tasks).toMatchObject([{ title: "shared work" }])
+    expect([await teamSees(), await previewing(open)]).toEqual([0, "InviteRefused revoked"])
+  })
+})
