@@ -12,8 +12,10 @@ import type { Access } from "../feishu/Access.ts"
 import type { Connections } from "../feishu/Connections.ts"
 import type { FeishuApi } from "../feishu/FeishuApi.ts"
 import type { Accounts } from "../record/Accounts.ts"
+import type { Backfill } from "../record/Backfill.ts"
 import type { Collector } from "../record/Collector.ts"
 import type { Exclusions } from "../record/Exclusions.ts"
+import type { Importer } from "../record/Importer.ts"
 import type { Intents } from "../record/Intents.ts"
 import type { Journal } from "../record/Journal.ts"
 import type { Outbox } from "../record/Outbox.ts"
@@ -62,8 +64,8 @@ export class FeishuClient extends Context.Tag("ally/FeishuClient")<FeishuClient,
 
 export class ServerServices extends Context.Tag("ally/ServerServices")<ServerServices, Bundle<ServerLauncher>>() {}
 
-type Capture = Collector | Exclusions | Journal | Recording
-type Sync = Accounts | Intents | Outbox | Routes | SyncClient | Uploader
+type Capture = Backfill | Collector | Exclusions | Journal | Recording
+type Sync = Accounts | Importer | Intents | Outbox | Routes | SyncClient | Uploader
 
 export class RecordServices extends Context.Tag("ally/RecordServices")<
   RecordServices,

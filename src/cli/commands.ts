@@ -93,6 +93,9 @@ export const commands = [
       entry("sync", "Upload this device's record, and see how that stands", () =>
         import("./sync.ts").then((m) => using(RecordServices, m.sync)),
       ),
+      entry("import", "Send earlier work to your account, and what sync could not", () =>
+        import("./importHistory.ts").then((m) => using(RecordServices, m.importHistory)),
+      ),
       entry("account", "List, switch and rename your accounts", () =>
         import("./account.ts").then((m) => using(RecordServices, m.account)),
       ),

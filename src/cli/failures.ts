@@ -3,6 +3,7 @@ import * as Match from "effect/Match"
 import { type CaptureFailure, captureWording } from "./failures/capture.ts"
 import { type CommonFailure, commonWording } from "./failures/common.ts"
 import { type FeishuFailure, feishuWording } from "./failures/feishu.ts"
+import { type HistoryFailure, historyWording } from "./failures/history.ts"
 import { type HostFailure, hostWording } from "./failures/host.ts"
 import { type ServerFailure, serverWording } from "./failures/server.ts"
 import { type ServerDataFailure, serverDataWording } from "./failures/serverData.ts"
@@ -16,6 +17,7 @@ export type Failure =
   | ThreadFailure
   | CaptureFailure
   | SyncFailure
+  | HistoryFailure
   | TeamFailure
   | HostFailure
   | FeishuFailure
@@ -27,6 +29,7 @@ const wording: Wording<Failure> = {
   ...threadWording,
   ...captureWording,
   ...syncWording,
+  ...historyWording,
   ...teamWording,
   ...hostWording,
   ...feishuWording,

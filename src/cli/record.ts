@@ -2,6 +2,7 @@
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import { shortId } from "../domain/naming.ts"
+import { Backfill } from "../record/Backfill.ts"
 import { Collector } from "../record/Collector.ts"
 import { type Exclusion, Exclusions } from "../record/Exclusions.ts"
 import { Journal } from "../record/Journal.ts"
@@ -10,8 +11,10 @@ import { Assistants } from "../threads/Assistants.ts"
 import { HostSignal } from "../threads/HostSignal.ts"
 import { existingFolder } from "../threads/workspace.ts"
 import { command, group, WrongUsage } from "./command.ts"
+import { backfillWords, surveyWords } from "./historyWords.ts"
 import { expandHome, textOption } from "./options.ts"
 import { result } from "./output.ts"
+import { progressBar } from "./progress.ts"
 import { consent } from "./prompts.ts"
 
 type Given<Name extends string> = Readonly<Record<Name, Option.Option<string>>>
@@ -66,6 +69,20 @@ const disable = command(
   }),
 )
 
+const backfill = command(
+  "backfill",
+  "Copy earlier Codex threads into the journal",
+  homeOptions,
+  Effect.fn("ally record backfill")(function* (options) {
+    const { survey, copy } = yield* Backfill
+    const found = yield* survey(yield* namedHome(options))
+    const threads = found.homes.reduce((sum, home) => sum + home.threads.length, 0)
+    if (threads > 0) yield* consent(surveyWords(found))
+    const report = yield* Effect.scoped(Effect.flatMap(progressBar(threads, "threads"), (moved) => copy(found, moved)))
+    yield* result(report, threads > 0 ? backfillWords(report) : "Codex has no threads to copy.")
+  }),
+)
+
 const subjectOptions = {
   project: textOption("project", "DIR", "The project that this folder is in"),
   task: textOption("task", "ID", "One task, by its id or the start of it"),
@@ -106,4 +123,4 @@ const include = command(
   }),
 )
 
-export const record = group([enable, disable, exclude, include])
+export const record = group([enable, disable, backfill, exclude, include])

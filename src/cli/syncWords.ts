@@ -1,7 +1,7 @@
 /** The state of sync, in words. */
 import * as Effect from "effect/Effect"
 import type { Halt, LocalReason } from "../domain/stamping.ts"
-import type { Obstacle, SyncState } from "../domain/syncState.ts"
+import { LossReason, type Obstacle, type SyncState } from "../domain/syncState.ts"
 import type { Setback } from "../protocol/uploads.ts"
 import type { CodexHome } from "../record/Recording.ts"
 import type { SyncStatus } from "../record/syncStatus.ts"
@@ -26,7 +26,7 @@ export const haltWords: Record<Halt, string> = {
   pausedRemotely: "Sync was paused from another device. To go on, run `ally sync resume`.",
   needsResume: "Sync stopped when you signed out or switched accounts. To go on, run `ally sync resume`.",
   restored:
-    "Sync has stopped: the server was restored or replaced, and may lack what was sent before. To go on with it as it is, run `ally sync resume`.",
+    "Sync has stopped: the server was restored or replaced, and may lack what was sent before. To go on with it as it is, run `ally sync resume`; `ally import` then sends what it lacks.",
   revoked: "This device was revoked. To join as a new device, run `ally sync enable`.",
 }
 
@@ -35,9 +35,9 @@ const stateWords: Record<SyncState, string> = {
   signedOut: "Not signed in, so nothing is uploaded. Run `ally login URL --user NAME`.",
   off: "Sync is off on this device. To upload its work, run `ally sync enable`.",
   blocked: "Sync is blocked.",
-  incomplete: "The record on the server is incomplete.",
+  incomplete: "The record on the server is incomplete. To send what it lacks, run `ally import`.",
   pending: "Not everything has been sent yet. Run `ally sync now`, or have the host do it: `ally start --detach`.",
-  synced: "Synced: everything that was queued is on the server.",
+  synced: "Synced: nothing waits to be sent.",
 }
 
 export const obstacleWords: Record<Obstacle, string> = {
@@ -52,7 +52,7 @@ export const obstacleWords: Record<Obstacle, string> = {
   UnexpectedAnswer: "What answers at this address is not this version's Ally server. Check its proxy and version.",
 }
 
-const setbackWords: Record<Setback, string> = {
+export const setbackWords: Record<Setback, string> = {
   InvalidEvent: "the server could not read them",
   Conflict: "the server holds other content there, or the task is another account's",
   TaskDeleted: "their task was deleted",
@@ -75,7 +75,7 @@ const setbackWords: Record<Setback, string> = {
 
 export const localWords: Record<LocalReason, string> = {
   policyUnknown: "the settings in force at the time are unknown",
-  notNew: "the task began before recording did, or is a fork; a new thread syncs",
+  notNew: "the task began before recording did, or is a fork; it syncs once imported",
   backfilled: "they were copied from Codex's history",
   folderGone: "the task's folder was gone",
   signedOut: "nobody was signed in",
@@ -97,7 +97,7 @@ const homeWords: Record<NonNullable<CodexHome["notRecorded"]>, string> = {
 }
 
 export const statusWords = (status: SyncStatus, now: number): string => {
-  const { state, lastError, unconfirmed, device, local, retentionDays } = status
+  const { state, lastError, unconfirmed, device, local, pending, withheld, retentionDays } = status
   const kept = retentionDays === null ? "until deleted" : `for ${count(retentionDays, "day")} after upload`
   const when = (time: string | null): string => (time === null ? "never" : ago(Date.parse(time), now))
   const explained = (label: string, kind: keyof SyncStatus["reasons"], words: Record<string, string>) => [
@@ -128,7 +128,11 @@ export const statusWords = (status: SyncStatus, now: number): string => {
   ]
   return lines(
     stateWords[state],
-    state === "synced" && local > 0 && `Not queued, and so only on this device: ${count(local, "event")}.`,
+    LossReason.literals.some((reason) => reason in status.reasons.lost) &&
+      "What a hook lost must first be recovered from Codex, with `ally record backfill`.",
+    state === "incomplete" && pending > 0 && stateWords.pending,
+    state === "synced" && withheld > 0 && `Withheld or deleted by you: ${count(withheld, "event")}.`,
+    state === "synced" && local > 0 && `Not queued, and so only on this device: ${count(local, "event")}. See \`ally import\`.`,
     lastError && state !== "signedOut" && obstacleWords[lastError.code],
     unconfirmed > 0 && `${STOPPED_HERE}: ${count(unconfirmed, "change")}.`,
     "",

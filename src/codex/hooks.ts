@@ -5,15 +5,15 @@ import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as Record from "effect/Record"
 import * as Schema from "effect/Schema"
-import { join } from "node:path"
 import { isDeepStrictEqual } from "node:util"
-import { type CodexStartFailed, spawnAppServer } from "./appServer.ts"
-import { type CodexClient, connect } from "./CodexClient.ts"
+import type { CodexStartFailed } from "./appServer.ts"
+import type { CodexClient } from "./CodexClient.ts"
 import type { CodexExecutable, CodexMissing, CodexTooOld } from "./CodexExecutable.ts"
 import type { CodexConfigInvalid } from "./configToml.ts"
 import type { CodexError } from "./errors.ts"
 import * as File from "./hooksFile.ts"
 import { HOOKED_EVENTS } from "./hooksLine.ts"
+import { codexIn } from "./temporaryServer.ts"
 
 /** Codex does not load the hooks: they are switched off in that home, or it refuses something else in the file. */
 export class HooksNotLoaded extends Schema.TaggedError<HooksNotLoaded>()("HooksNotLoaded", {
@@ -28,14 +28,6 @@ export type HooksError =
 type HooksEffect<A> = Effect.Effect<A, HooksError, CodexExecutable | FileSystem.FileSystem>
 
 const backupOf = (path: string): string => `${path}.before-ally`
-
-/** A server of its own, as the home may have none running. Its socket is under /tmp, where the path is short enough. */
-const codexIn = Effect.fnUntraced(function* (home: string) {
-  const folder = yield* (yield* FileSystem.FileSystem).makeTempDirectoryScoped({ directory: "/tmp", prefix: "ally-" })
-  const socketPath = join(folder, "codex.sock")
-  yield* spawnAppServer({ home, cwd: home, socketPath, pidFile: join(folder, "pid") })
-  return yield* connect(socketPath)
-})
 
 const listHooks = Effect.fnUntraced(function* (codex: CodexClient, home: string, path: string) {
   const { data } = yield* codex.request("hooks/list", { cwds: [home] })

@@ -39,7 +39,9 @@ export const Item = Schema.Union(
     type: Schema.Literal("userMessage"),
     clientId: maybe(Schema.String),
     content: Schema.Array(UserInput),
+    startedAtMs: maybe(Schema.Number),
   }),
+  Schema.Struct({ type: Schema.Literal("hookPrompt") }),
   Schema.Struct({ type: Schema.Literal("agentMessage"), text: Schema.String, phase: maybe(Schema.String) }),
   Schema.Struct({ type: Schema.Literal("fileChange"), id: Schema.String, changes: Schema.Array(FileChange) }),
   Schema.Struct({ type: Schema.Literal("commandExecution"), command: Schema.String }),
@@ -56,6 +58,9 @@ export const Turn = Schema.Struct({
   id: TurnId,
   status: Schema.Literal("inProgress", "completed", "interrupted", "failed"),
   items: Schema.Array(Item),
+  /** Seconds, as is `completedAt`. */
+  startedAt: maybe(Schema.Number),
+  completedAt: maybe(Schema.Number),
   error: maybe(Schema.Struct({ message: Schema.String })),
 })
 export type Turn = typeof Turn.Type
@@ -63,11 +68,14 @@ export type Turn = typeof Turn.Type
 export const CodexThread = Schema.Struct({
   id: ThreadId,
   parentThreadId: maybe(ThreadId),
+  forkedFromId: maybe(Schema.String),
   ephemeral: Schema.Boolean,
   name: maybe(Schema.String),
   preview: Schema.String,
   cwd: Schema.String,
-  /** Seconds. */
+  gitInfo: maybe(Schema.Struct({ branch: maybe(Schema.String) })),
+  /** Seconds, as is `updatedAt`. */
+  createdAt: maybe(Schema.Number),
   updatedAt: Schema.Number,
 })
 export type CodexThread = typeof CodexThread.Type

@@ -73,10 +73,11 @@ export const rootOf = (codex: CodexClient, threadId: ThreadId): Effect.Effect<Th
     thread?.parentThreadId ? rootOf(codex, thread.parentThreadId) : Effect.succeed(threadId),
   )
 
-/** Every thread that a person began in exactly one of `folders`, with any model provider, newest first. */
+/** Every thread that a person began in exactly one of `folders`, or anywhere, with any model provider, newest first. */
 export const listThreads = (
   codex: CodexClient,
-  folders: ReadonlyArray<string>,
+  folders: ReadonlyArray<string> | null,
+  { archived = false } = {},
 ): Effect.Effect<ReadonlyArray<CodexThread>, CodexError> =>
   Effect.gen(function* () {
     const threads: Array<CodexThread> = []
@@ -86,6 +87,7 @@ export const listThreads = (
         "thread/list",
         {
           cwd: folders,
+          archived,
           cursor,
           limit: 100,
           sortKey: "updated_at",

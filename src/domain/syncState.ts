@@ -4,6 +4,7 @@
  * - What a person stopped on this device, only a person on this device starts again.
  * - A revocation is for good, and a restored server stays in doubt until a person accepts it.
  * - `synced` means that every event queued for the account is on the server, and that nothing is unconfirmed.
+ *   What a person chose to withhold or delete is counted, but is not missing.
  */
 import * as Schema from "effect/Schema"
 import { Halt } from "./stamping.ts"
@@ -35,6 +36,14 @@ export const mayPass = ({ code }: SyncFailure): boolean =>
 
 /** Why a queued event was turned down on this device, without its text being sent. */
 export type Withheld = "DeviceRevoked" | "TaskDeleted" | "Excluded" | "Paused"
+
+const CHOSEN: ReadonlyArray<string | null> = [
+  ...(["DeviceRevoked", "TaskDeleted", "Excluded", "Paused"] satisfies Array<Withheld>),
+  "EpochRevoked",
+]
+
+/** Whether an event is not on the server because a person stopped it, here or from elsewhere. */
+export const wasChosen = (reason: string | null): boolean => CHOSEN.includes(reason)
 
 /** Why a hook's file gave no event. */
 export const LossReason = Schema.Literal("malformed", "tooLarge", "unfinished", "unreadable")
@@ -94,6 +103,8 @@ export interface SyncFacts extends Counts {
   readonly enabled: boolean
   readonly halt: Halt | null
   readonly failed: boolean
+  /** How many of the rejected, expired and lost a person chose to keep from the server. */
+  readonly withheld: number
   /** Stops that the server has yet to confirm. */
   readonly unconfirmed: number
 }
@@ -103,6 +114,6 @@ export const syncStateOf = (facts: SyncFacts): SyncState => {
   if (!facts.enabled) return "off"
   if (facts.halt !== null) return facts.halt
   if (facts.failed) return "blocked"
-  if (facts.rejected + facts.expired + facts.lost > 0) return "incomplete"
+  if (facts.rejected + facts.expired + facts.lost > facts.withheld) return "incomplete"
   return facts.pending + facts.unconfirmed > 0 ? "pending" : "synced"
 }

@@ -6,13 +6,12 @@ import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import * as Schema from "effect/Schema"
-import { eventIdOf } from "../domain/digest.ts"
-import { LIMITS, storable } from "../domain/event.ts"
 import { OUTBOX_LIMITS } from "../domain/syncState.ts"
-import { oneLine } from "../domain/text.ts"
-import { type BatchResult, UploadEvent } from "../protocol/uploads.ts"
-import { Flag, rowsOf } from "../sql/rows.ts"
+import type { BatchResult, UploadEvent } from "../protocol/uploads.ts"
+import { rowsOf } from "../sql/rows.ts"
 import type { Account } from "./Accounts.ts"
+import { readBatch } from "./batches.ts"
+import { exclusionsInTables } from "./policyInTables.ts"
 
 const Tally = Schema.Struct({
   status: Schema.Literal("acked", "pending", "rejected", "expired", "lost", "local"),
@@ -43,20 +42,6 @@ export class Outbox extends Context.Tag("ally/Outbox")<
 >() {}
 
 const tallyRows = rowsOf(Tally)
-const queuedRows = rowsOf(
-  Schema.Struct({
-    ...UploadEvent.omit("id").fields,
-    cut: Flag,
-    projectAlias: Schema.String,
-    branch: Schema.NullOr(Schema.String),
-    stamp: Schema.parseJson(UploadEvent.fields.stamp),
-  }),
-)
-
-const ENVELOPE_BYTES = 1024
-
-/** A folder or a branch can be named anything, and a name that the API refuses would hold up the queue. */
-const asLabel = (name: string): string => oneLine(storable(name), LIMITS.nameCharacters / 2) || "unnamed"
 
 export const make: Effect.Effect<Outbox["Type"], never, SqlClient.SqlClient> = Effect.gen(function* () {
   const sql = yield* SqlClient.SqlClient
@@ -85,29 +70,9 @@ export const make: Effect.Effect<Outbox["Type"], never, SqlClient.SqlClient> = E
         ) WHERE held > ${OUTBOX_LIMITS.bytes})`
   })
 
-  const nextBatch = Effect.fn("Outbox.nextBatch")(function* (account: Account) {
-    // Sizes come first, so that no more text is read than can be sent.
-    const rows = yield* queuedRows(sql`
-      WITH oldest AS (
-        SELECT source_seq, bytes FROM events e WHERE ${queued(account)} AND ${withheld} IS NULL
-        ORDER BY source_seq LIMIT ${LIMITS.batchEvents}
-      ), sized AS (SELECT source_seq, sum(bytes) OVER (ORDER BY source_seq) AS total FROM oldest)
-      SELECT task, turn, kind, ordinal, turn_order AS turnOrder, source_seq AS sourceSeq, occurred_at AS occurredAt,
-        text, cut, project, alias AS projectAlias, branch, stamp
-      FROM sized JOIN events USING (source_seq) JOIN tasks t ON t.id = task JOIN projects p ON p.id = project
-      WHERE total <= ${LIMITS.batchBytes} ORDER BY source_seq`)
-    const events = rows.map((row) => ({
-      ...row,
-      id: eventIdOf(row),
-      projectAlias: asLabel(row.projectAlias),
-      branch: row.branch === null ? null : asLabel(row.branch),
-    }))
-    let bytes = ENVELOPE_BYTES
-    return Arr.takeWhile(
-      events,
-      (event) => (bytes += Buffer.byteLength(JSON.stringify(event)) + 1) <= LIMITS.batchBytes,
-    )
-  })
+  const nextBatch = Effect.fn("Outbox.nextBatch")((account: Account) =>
+    readBatch(sql, sql`FROM events e WHERE ${queued(account)} AND ${withheld} IS NULL`, sql`stamp`),
+  )
 
   const settle: Outbox["Type"]["settle"] = Effect.fn("Outbox.settle")(function* (account, sent, { results, position }) {
     const outcomes = Arr.zipWith(sent, results, ({ sourceSeq }, result) =>
@@ -125,13 +90,22 @@ export const make: Effect.Effect<Outbox["Type"], never, SqlClient.SqlClient> = E
 
   const doubtAcks = Effect.fn("Outbox.doubtAcks")(function* ({ id }: Account) {
     yield* sql`UPDATE events SET status = 'lost', reason = 'serverRestored' WHERE status = 'acked' AND account = ${id}`
+    // An import that went on would pass over what it had sent.
+    yield* sql`DELETE FROM confirmed_import`
   })
 
-  const tally = Effect.fn("Outbox.tally")((account: Account | undefined) =>
-    tallyRows(sql`
-      SELECT status, reason, count(*) AS count FROM events
-      WHERE account IS NULL OR account = ${account?.id ?? null} OR reason = 'otherAccount' GROUP BY status, reason`),
-  )
+  const tally = Effect.fn("Outbox.tally")(function* (account: Account | undefined) {
+    const counted = sql`(e.account IS NULL OR e.account = ${account?.id ?? null} OR reason = 'otherAccount')`
+    const setBack = sql`status IN ('rejected', 'expired', 'lost')`
+    // Whatever once kept an event from the server, what keeps it away now is that its task is not wanted there.
+    return yield* tallyRows(sql`
+      SELECT status, reason, count(*) AS count FROM events e WHERE ${counted} AND NOT ${setBack} GROUP BY 1, 2
+      UNION ALL SELECT status, CASE
+        WHEN t.deleted THEN 'TaskDeleted'
+        WHEN t.excluded OR ${sql.in("t.project", (yield* exclusionsInTables(sql)).projects)} THEN 'Excluded'
+        ELSE reason END, count(*)
+      FROM events e JOIN tasks t ON t.id = e.task WHERE ${counted} AND ${setBack} GROUP BY 1, 2`)
+  })
 
   return { tidy, nextBatch, settle, doubtAcks, tally }
 })

@@ -25,6 +25,8 @@ export interface LocalProject {
   readonly team: TeamName | null
 }
 
+export class NothingRecorded extends Schema.TaggedError<NothingRecorded>()("NothingRecorded", { folder: Schema.String }) {}
+
 export type Revocation = Extract<Intent, { readonly kind: "revokeTask" | "revokeProject" }>
 
 /** This device's projects, and where each one's new tasks go. A route begins only on the server, by a confirmed plan. */
@@ -34,6 +36,8 @@ export class Routes extends Context.Tag("ally/Routes")<
     readonly projects: Effect.Effect<ReadonlyArray<LocalProject>, SqlError>
     /** The project that the folder is in, if this device has seen it. The folder may be gone. */
     readonly find: (folder: string) => Effect.Effect<LocalProject | undefined, SqlError>
+    /** As `find`, but both projects of a folder that was seen before and after `git init`. */
+    readonly allAt: (folder: string) => Effect.Effect<ReadonlyArray<ProjectId>, NothingRecorded | SqlError>
     /** The project that the folder is in, seen before or not, with the branch that is checked out there. */
     readonly meet: (
       folder: string,
@@ -76,6 +80,12 @@ export const make: Effect.Effect<Routes["Type"], never, Needs> = Effect.gen(func
     return (yield* projects).findLast(({ folder }) => folder === wanted)
   })
 
+  const allAt = Effect.fn("Routes.allAt")(function* (typed: string) {
+    const folder = folderOfProject(locateProject(typed).path)
+    const found = (yield* projects).flatMap((project) => (project.folder === folder ? project.id : []))
+    return found.length > 0 ? found : yield* new NothingRecorded({ folder })
+  })
+
   const meet = Effect.fn("Routes.meet")(function* (typed: string) {
     const place = locateProject(typed)
     const id = place.exists ? yield* sql.withTransaction(projectAt(sql, place)) : undefined
@@ -90,7 +100,7 @@ export const make: Effect.Effect<Routes["Type"], never, Needs> = Effect.gen(func
     yield* intents.add(account, revocation)
   }, spool.changePolicy)
 
-  return { projects, find, meet, revoke }
+  return { projects, find, allAt, meet, revoke }
 })
 
 export const layer: Layer.Layer<Routes, never, Needs> = Layer.effect(Routes, make)

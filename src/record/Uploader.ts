@@ -17,7 +17,7 @@ import { Intents } from "./Intents.ts"
 import type { Outbox } from "./Outbox.ts"
 import type { Spool, SpoolUnusable } from "./Spool.ts"
 import type { SyncClient } from "./SyncClient.ts"
-import { delayAskedBy, makeSyncRound, type RoundError } from "./syncRound.ts"
+import { type Backlog, delayAskedBy, makeSyncRound, type RoundError } from "./syncRound.ts"
 
 export type LocalFault = SpoolUnusable | DatabaseUnreadable | SqlError
 
@@ -30,6 +30,8 @@ export class Uploader extends Context.Tag("ally/Uploader")<
      * blocked. What blocked it is noted as the account's last error. Gives the accounts that it worked for.
      */
     readonly sync: Effect.Effect<ReadonlyArray<Account>, LocalFault>
+    /** Syncs one account, and sends `backlog` whenever its outbox is empty. It fails with whatever blocks it. */
+    readonly syncWith: (account: Account, backlog: Backlog) => Effect.Effect<void, RoundError | LocalFault>
     /** Ends the account's halt, and accepts a restored server as it is. It sends no events. */
     readonly resume: (account: Account) => Effect.Effect<void, RoundError | LocalFault>
     /** For an account that is being left: has its intents confirmed and frees its lease, if the server answers. */
@@ -97,11 +99,15 @@ export const make: Effect.Effect<Uploader["Type"], ConfigError, Needs> = Effect.
     return yield* Effect.forEach(busy, accounts.reread)
   }).pipe(Effect.withSpan("Uploader.sync"))
 
+  const syncWith = Effect.fn("Uploader.syncWith")((account: Account, backlog: Backlog) =>
+    attempt(account, round.sync(account, backlog)),
+  )
+
   const resume = Effect.fn("Uploader.resume")((account: Account) => attempt(account, round.resume(account)))
 
   const leave = Effect.fn("Uploader.leave")((account: Account) => unlessBlocked(attempt(account, round.leave(account))))
 
-  return { sync, resume, leave }
+  return { sync, syncWith, resume, leave }
 })
 
 export const layer: Layer.Layer<Uploader, ConfigError, Needs> = Layer.effect(Uploader, make)

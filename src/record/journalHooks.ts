@@ -4,12 +4,12 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import type { HookPayload } from "../codex/hooksPayload.ts"
 import { taskIdOf, turnKeyOf } from "../domain/digest.ts"
-import { cutToLimit, type EventKind, storable } from "../domain/event.ts"
-import { mask } from "../domain/masking.ts"
+import type { EventKind } from "../domain/event.ts"
 import { ProjectId, RouteId, TaskId, TurnKey } from "../domain/recordIds.ts"
 import * as Stamping from "../domain/stamping.ts"
-import { positionOf, summarize, TaskSummary } from "../domain/taskSummary.ts"
+import { TaskSummary } from "../domain/taskSummary.ts"
 import { firstRowOf, Flag } from "../sql/rows.ts"
+import { appendEvent } from "./appendEvent.ts"
 import { locateProject, projectAt } from "./locateProject.ts"
 import { policyInTables } from "./policyInTables.ts"
 import type { Stores } from "./takeIn.ts"
@@ -43,9 +43,6 @@ type TaskRow = typeof TaskRow.Type
 
 const taskRow = firstRowOf(TaskRow)
 const turnRow = firstRowOf(Schema.Struct({ turn: TurnKey }))
-const MaybeNumber = Schema.NullOr(Schema.Number)
-const slotRow = firstRowOf(Schema.Struct({ own: MaybeNumber, previous: MaybeNumber, ordinal: MaybeNumber }))
-const seqRow = firstRowOf(Schema.Struct({ seq: Schema.Number }))
 
 const saidIn = (payload: Extract<HookPayload, { turn_id: string }>): Said => {
   const turn = { turn: turnKeyOf(payload.turn_id), startedAt: Stamping.timeOfId(payload.turn_id) }
@@ -91,29 +88,10 @@ export const journalHooks: (stores: Stores, hooks: ReadonlyArray<Fired>) => Effe
     return { id, project, account, route, unowned, deleted: false, summary: null }
   })
 
-  const append = Effect.fnUntraced(function* (task: TaskRow, { turn, kind, ...said }: Said, fired: Fired) {
+  const append = Effect.fnUntraced(function* (task: TaskRow, { startedAt, ...said }: Said, fired: Fired) {
     const at = Math.max(0, Math.floor(fired.at))
-    const slot = yield* slotRow(sql`SELECT
-      (SELECT turn_order FROM events WHERE task = ${task.id} AND turn = ${turn} LIMIT 1) AS own,
-      (SELECT max(turn_order) FROM events WHERE task = ${task.id}) AS previous,
-      (SELECT max(ordinal) + 1 FROM events WHERE task = ${task.id} AND turn = ${turn} AND kind = ${kind}) AS ordinal`)
-    const ordinal = slot?.ordinal ?? 0
-    const opening = { startedAt: said.startedAt ?? at, byPrompt: kind === "prompt" }
-    const turnOrder = slot?.own ?? Stamping.turnOrderOf(opening, slot?.previous ?? undefined)
-    // Masked first, because a secret that has been cut in two is no longer recognised.
-    const { text, cut } = cutToLimit(mask(storable(said.text)))
-    const to = Stamping.destinationOf(fired.policy, task)
-    const [device, stamp, reason] =
-      to.status === "pending" ? [to.device, JSON.stringify(to.stamp), null] : [null, null, to.reason]
-    const inserted = yield* seqRow(sql`
-      INSERT INTO events
-        (task, turn, kind, ordinal, turn_order, occurred_at, cut, bytes, account, device, stamp, status, reason, text)
-      VALUES (${task.id}, ${turn}, ${kind}, ${ordinal}, ${turnOrder}, ${at}, ${Number(cut)}, ${Buffer.byteLength(text)},
-        ${task.account}, ${device}, ${stamp}, ${to.status}, ${reason}, ${text})
-      RETURNING source_seq AS seq`)
-    const seq = inserted?.seq ?? 0
-    const position = positionOf({ kind, ordinal, sourceSeq: seq })
-    task.summary = summarize(task.summary ?? undefined, { turnOrder, position, kind, text })
+    const opening = { startedAt: startedAt ?? at, byPrompt: said.kind === "prompt" }
+    const seq = yield* appendEvent(sql, task, { ...said, opening, at, to: Stamping.destinationOf(fired.policy, task) })
     latest.set(task, { seq, at })
   })
 
@@ -128,7 +106,10 @@ export const journalHooks: (stores: Stores, hooks: ReadonlyArray<Fired>) => Effe
     tasks.set(id, task)
 
     const { project, folder } = yield* placeOf(payload.cwd)
-    if ([policy, policyNow].some((each) => Stamping.isExcluded(each, [id, task.project, project], folder))) continue
+    if ([policy, policyNow].some((each) => Stamping.isExcluded(each, [id, task.project, project], folder))) {
+      if ("turn_id" in payload) yield* sql`INSERT OR IGNORE INTO excluded_turns VALUES (${id}, ${turnKeyOf(payload.turn_id)})`
+      continue
+    }
     if ("turn_id" in payload) yield* append(task, saidIn(payload), fired)
     else if (payload.hook_event_name === "SessionEnd" && task.summary?.last.kind === "prompt") {
       // A turn that fails fires no hook of its own.

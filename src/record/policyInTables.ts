@@ -3,7 +3,7 @@ import type { SqlError } from "@effect/sql/SqlError"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { ProjectId, RouteId, TaskId } from "../domain/recordIds.ts"
-import { CapturePolicy } from "../domain/stamping.ts"
+import { CapturePolicy, isExcluded } from "../domain/stamping.ts"
 import { firstRowOf, Flag, rowsOf } from "../sql/rows.ts"
 import { folderOfProject } from "./locateProject.ts"
 
@@ -14,6 +14,26 @@ const taskRows = rowsOf(Schema.Struct({ id: TaskId }))
 const subjectRows = rowsOf(
   Schema.Struct({ id: Schema.String, path: Schema.NullOr(Schema.String), excluded: Flag, epoch: Schema.Number }),
 )
+
+const projectRows = rowsOf(Schema.Struct({ id: ProjectId, path: Schema.String, excluded: Flag }))
+
+export interface ProjectExclusions {
+  readonly exclusions: Pick<CapturePolicy, "excluded" | "excludedFolders">
+  /** Those that are excluded, or lie in a folder that is. */
+  readonly projects: ReadonlyArray<ProjectId>
+}
+
+/** The part of the policy that is about projects, which is quick to read however many tasks there are. */
+export const exclusionsInTables = (sql: SqlClient): Effect.Effect<ProjectExclusions, SqlError> =>
+  Effect.map(projectRows(sql`SELECT id, path, excluded FROM projects`), (all) => {
+    const named = all.filter(({ excluded }) => excluded)
+    const exclusions = {
+      excluded: named.map(({ id }) => id),
+      excludedFolders: named.map(({ path }) => folderOfProject(path)),
+    }
+    const projects = all.flatMap(({ id, path }) => (isExcluded(exclusions, [id], folderOfProject(path)) ? id : []))
+    return { exclusions, projects }
+  })
 
 /** The policy in force now. */
 export const policyInTables: (sql: SqlClient) => Effect.Effect<CapturePolicy, SqlError> = Effect.fn("policyInTables")(

@@ -13,6 +13,7 @@ import { haltOnLeaving, RENEW_LEASE_MILLIS } from "../domain/syncState.ts"
 import { LeaseNotHeld } from "../protocol/errors.ts"
 import { type EventResult, MAX_INTENTS } from "../protocol/uploads.ts"
 import { type Account, Accounts } from "./Accounts.ts"
+import type { Sending } from "./batches.ts"
 import { Intents } from "./Intents.ts"
 import { distrust, learnPolicy } from "./learnPolicy.ts"
 import { Outbox } from "./Outbox.ts"
@@ -29,8 +30,11 @@ export type RoundError = CallError | LeaseNotHeld | ServerReplaced | DeviceUnkno
 
 type Round = (account: Account) => Effect.Effect<void, RoundError | SpoolUnusable | SqlError>
 
+/** Gives the next batch to send when the outbox is empty, if there is one. */
+export type Backlog = Effect.Effect<Sending | undefined, SqlError>
+
 export interface SyncRound {
-  readonly sync: Round
+  readonly sync: (account: Account, backlog?: Backlog) => ReturnType<Round>
   readonly resume: Round
   readonly leave: Round
 }
@@ -124,21 +128,24 @@ export const makeSyncRound: (home: string) => Effect.Effect<SyncRound, never, Ne
     })
 
     /** Sends one batch, unless something has changed since the check-in, and says what comes next. */
-    const sendBatch = Effect.fnUntraced(function* (account: Account, device: DeviceId) {
+    const sendBatch = Effect.fnUntraced(function* (account: Account, device: DeviceId, backlog?: Backlog) {
       if ((yield* intents.waiting(account)).length > 0) return "checkIn"
       const now = yield* accounts.reread(account)
       if (!now.active || now.token === null || now.halt !== null || now.device !== device) return "done"
       const events = yield* outbox.nextBatch(now)
-      if (events.length === 0) return "done"
-      const payload = { proof: yield* proof, sentAt: yield* Clock.currentTimeMillis, events }
+      const queued: Sending = { events, settle: (answer) => outbox.settle(now, events, answer) }
+      const sending = events.length > 0 ? queued : backlog && (yield* backlog)
+      if (sending === undefined) return "done"
+      const { settle, ...batch } = sending
+      const payload = { proof: yield* proof, sentAt: yield* Clock.currentTimeMillis, ...batch }
       const answer = yield* call(account, (api) => api.devices.upload({ path: { device }, payload }), "60 seconds")
-      if (answer.results.length !== events.length)
+      if (answer.results.length !== batch.events.length)
         return yield* new UnexpectedAnswer({ url: account.url, status: null })
-      yield* outbox.settle(now, events, answer)
+      yield* settle(answer)
       return answer.results.some(showsMissedStop) ? "checkIn" : "more"
     }, patiently)
 
-    const upload = Effect.fnUntraced(function* (account: Account, device: DeviceId) {
+    const upload = Effect.fnUntraced(function* (account: Account, device: DeviceId, backlog?: Backlog) {
       for (let next = "checkIn", renewAt = 0; next !== "done";) {
         const now = yield* Clock.currentTimeMillis
         if (next === "checkIn" || now >= renewAt) {
@@ -146,7 +153,7 @@ export const makeSyncRound: (home: string) => Effect.Effect<SyncRound, never, Ne
           if (halt === null && leaseBusyForMs > 0) return yield* new LeaseNotHeld({ retryAfterMs: leaseBusyForMs })
           renewAt = now + RENEW_LEASE_MILLIS
         }
-        next = yield* sendBatch(account, device)
+        next = yield* sendBatch(account, device, backlog)
       }
     })
 
@@ -193,6 +200,8 @@ export const makeSyncRound: (home: string) => Effect.Effect<SyncRound, never, Ne
         checkIn(account, device, true),
       )
 
-    return { sync: round(upload), resume: round(resume), leave: round(release) }
+    const sync: SyncRound["sync"] = (account, backlog) => round((_, device) => upload(account, device, backlog))(account)
+
+    return { sync, resume: round(resume), leave: round(release) }
   },
 )

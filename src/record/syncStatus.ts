@@ -1,7 +1,7 @@
 import type { SqlError } from "@effect/sql/SqlError"
 import type { ConfigError } from "effect/ConfigError"
 import * as Effect from "effect/Effect"
-import { type Counts, type Obstacle, type SyncState, syncStateOf } from "../domain/syncState.ts"
+import { type Counts, type Obstacle, type SyncState, syncStateOf, wasChosen } from "../domain/syncState.ts"
 import { Accounts } from "./Accounts.ts"
 import { Collector } from "./Collector.ts"
 import { Intents } from "./Intents.ts"
@@ -13,6 +13,8 @@ type Reasons = Readonly<Record<string, number>>
 
 export interface SyncStatus extends Counts {
   readonly state: SyncState
+  /** How many of the rejected, expired and lost a person chose to keep from the server. */
+  readonly withheld: number
   /** Events that were never queued. */
   readonly local: number
   readonly reasons: Readonly<Record<"rejected" | "expired" | "lost" | "local", Reasons>>
@@ -56,6 +58,7 @@ export const syncStatus: Effect.Effect<
     expired: total("expired"),
     lost: total("lost"),
   }
+  const withheld = tallies.reduce((sum, { reason, count }) => sum + (wasChosen(reason) ? count : 0), 0)
   const unconfirmed = account ? (yield* intents.waiting(account)).length : 0
   const failure = account?.lastError ?? null
   const state = syncStateOf({
@@ -64,11 +67,13 @@ export const syncStatus: Effect.Effect<
     enabled: Boolean(account?.device),
     halt: account?.halt ?? null,
     failed: failure !== null,
+    withheld,
     unconfirmed,
   })
   return {
     state,
     ...counts,
+    withheld,
     local: total("local"),
     reasons: { rejected: why("rejected"), expired: why("expired"), lost: why("lost"), local: why("local") },
     unconfirmed,

@@ -22,7 +22,7 @@ it.each([
 })
 
 const counts = { acked: 5, pending: 0, rejected: 0, expired: 0, lost: 0 }
-const settled = { ...counts, signedIn: true, enabled: true, halt: null, failed: false, unconfirmed: 0 }
+const settled = { ...counts, signedIn: true, enabled: true, halt: null, failed: false, withheld: 0, unconfirmed: 0 }
 
 it.each([
   [{}, "synced"],
@@ -31,6 +31,9 @@ it.each([
   [{ halt: "paused", failed: true }, "paused"],
   [{ failed: true }, "blocked"],
   [{ rejected: 1, pending: 1 }, "incomplete"],
+  [{ rejected: 2, withheld: 1 }, "incomplete"],
+  [{ rejected: 1, withheld: 1 }, "synced"],
+  [{ rejected: 1, withheld: 1, pending: 1 }, "pending"],
   [{ expired: 1 }, "incomplete"],
   [{ lost: 1 }, "incomplete"],
   [{ pending: 1 }, "pending"],

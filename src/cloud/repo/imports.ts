@@ -94,7 +94,7 @@ export const takeBatch: typeof ingest = Effect.fnUntraced(function* (owner, scop
   const consent = yield* consentFor(owner, device, events, batch.import)
   const team = consent?.team ?? null
   if (team !== null) yield* lockTeamsOf(owner)
-  const grants = team === null ? [] : yield* grantsOf(Arr.dedupe(events.map(({ task }) => task)))
+  const grants = team === null || events.length === 0 ? [] : yield* grantsOf(Arr.dedupe(events.map(({ task }) => task)))
   const factsOf = ({ task }: UploadEvent): ImportFacts => ({
     consented: consent !== undefined,
     team,

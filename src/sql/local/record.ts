@@ -55,6 +55,7 @@ export const record: Migration = statements(
     excluded INTEGER NOT NULL DEFAULT 0,
     epoch INTEGER NOT NULL DEFAULT 0,
     deleted INTEGER NOT NULL DEFAULT 0,
+    backfilled INTEGER NOT NULL DEFAULT 0,
     summary TEXT,
     last_seq INTEGER NOT NULL DEFAULT 0,
     last_active_at INTEGER NOT NULL DEFAULT 0
@@ -96,4 +97,18 @@ export const record: Migration = statements(
   // `since` is null once recording has been disabled there. `hashes` are those of our hooks, as Codex trusted them.
   `CREATE TABLE recorded_homes (path TEXT PRIMARY KEY, since INTEGER, hashes TEXT NOT NULL) STRICT`,
   `CREATE INDEX events_in_turn_order ON events (task, turn_order, turn)`,
+  // Codex still has the turns that an exclusion kept out, and a backfill must not bring them in.
+  `CREATE TABLE excluded_turns (task TEXT, turn TEXT, PRIMARY KEY (task, turn)) STRICT, WITHOUT ROWID`,
+  // The latest import. `key` is the device, epoch and scope that it can go on under.
+  `CREATE TABLE confirmed_import (key TEXT NOT NULL, plan TEXT NOT NULL) STRICT`,
+  `CREATE TABLE manifest_batches (batch INTEGER PRIMARY KEY, hash TEXT NOT NULL, size INTEGER NOT NULL) STRICT`,
+  `CREATE TABLE manifest (
+    source_seq INTEGER PRIMARY KEY,
+    batch INTEGER NOT NULL,
+    event TEXT NOT NULL,
+    task TEXT NOT NULL,
+    hash TEXT NOT NULL,
+    result TEXT
+  ) STRICT`,
+  `CREATE INDEX manifest_unsent ON manifest (batch) WHERE result IS NULL`,
 )

@@ -21,9 +21,9 @@ export const useReasons = wordsHook<Reasons>({
       restored: "Sync has stopped: the server was restored or replaced, and may lack what was sent",
       revoked: "This device was revoked",
       blocked: "Sync is blocked",
-      incomplete: "The record on the server is incomplete",
+      incomplete: "The record on the server is incomplete. `ally import` sends what it lacks",
       pending: "Not everything has been sent yet",
-      synced: "Everything that was queued is on the server",
+      synced: "Nothing waits to be sent",
     },
     obstacle: {
       ServerUnreachable: "The server cannot be reached. The queue is kept for the next try.",
@@ -79,9 +79,9 @@ export const useReasons = wordsHook<Reasons>({
       restored: "同步已停止：服务器被恢复或更换过，可能缺少已发送的内容",
       revoked: "本机已被撤销",
       blocked: "同步受阻",
-      incomplete: "服务器上的记录不完整",
+      incomplete: "服务器上的记录不完整，可运行 `ally import` 补传",
       pending: "还有内容尚未发送",
-      synced: "排队的内容都已到达服务器",
+      synced: "没有等待发送的内容",
     },
     obstacle: {
       ServerUnreachable: "无法连接服务器。队列会保留到下次重试。",
