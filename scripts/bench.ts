@@ -3,6 +3,7 @@ import { availableParallelism, cpus } from "node:os"
 import { capture } from "./bench/capture.ts"
 import { chat } from "./bench/chat.ts"
 import { exporting } from "./bench/export.ts"
+import { importing } from "./bench/import.ts"
 import type { Row } from "./bench/measure.ts"
 import { search } from "./bench/search.ts"
 import { ingest } from "./bench/server.ts"
@@ -18,6 +19,7 @@ const groups: Record<string, () => AsyncGenerator<Row>> = {
   stream,
   search,
   teams,
+  import: importing,
   export: exporting,
 }
 

@@ -22,7 +22,7 @@ async function backUp(engine, server) {
 }
 
 describe.each(engines)("a device whose server is on %s", (engine) => {
-  it("A18 A32 a deleted task stays deleted, through a replay and a restore that the device notices", async () => {
+  it("A18 A32 a deleted task stays deleted, through a replay and a restore, and the rest is resent", async () => {
     const server = await ownServer(engine)
     const { api, network, laptop, stored } = await person(server)
     const [doomed, kept] = [await laptop.startTask(), await laptop.startTask()]
@@ -42,6 +42,10 @@ describe.each(engines)("a device whose server is on %s", (engine) => {
     expect(await laptop.titles()).toEqual([])
     expect(await laptop.json(["sync", "resume"])).toMatchObject({ state: "incomplete", acked: 1, pending: 0 })
     expect(await laptop.titles()).toEqual(["waiting"])
+
+    expect(await laptop.json(["import", "--yes"])).toMatchObject({ accepted: 1, rejected: 0, gaps: { deleted: 3 } })
+    expect(await laptop.titles()).toEqual(["after the backup"])
+    expect(await laptop.json(["sync", "status"])).toMatchObject({ state: "synced", acked: 2, withheld: 3 })
   })
 
   it("A23 backs off when told to, cuts huge text, and says what a full quota left out", async () => {
