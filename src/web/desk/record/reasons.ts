@@ -21,7 +21,7 @@ export const useReasons = wordsHook<Reasons>({
       restored: "Sync has stopped: the server was restored or replaced, and may lack what was sent",
       revoked: "This device was revoked",
       blocked: "Sync is blocked",
-      incomplete: "The record on the server is incomplete. `ally import` sends what it lacks",
+      incomplete: "The record on the server is incomplete. To send what it lacks, run `ally import`",
       pending: "Not everything has been sent yet",
       synced: "Nothing waits to be sent",
     },
