@@ -132,7 +132,9 @@ export const statusWords = (status: SyncStatus, now: number): string => {
       "What a hook lost must first be recovered from Codex, with `ally record backfill`.",
     state === "incomplete" && pending > 0 && stateWords.pending,
     state === "synced" && withheld > 0 && `Withheld or deleted by you: ${count(withheld, "event")}.`,
-    state === "synced" && local > 0 && `Not queued, and so only on this device: ${count(local, "event")}. See \`ally import\`.`,
+    state === "synced" &&
+      local > 0 &&
+      `Not queued, and so only on this device: ${count(local, "event")}. See \`ally import\`.`,
     lastError && state !== "signedOut" && obstacleWords[lastError.code],
     unconfirmed > 0 && `${STOPPED_HERE}: ${count(unconfirmed, "change")}.`,
     "",

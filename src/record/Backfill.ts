@@ -66,9 +66,7 @@ type Needs = SqlClient.SqlClient | Collector | Recording | CodexExecutable | Fil
 export const make: Effect.Effect<Backfill["Type"], never, Needs> = Effect.gen(function* () {
   const [sql, collector, recording] = yield* Effect.all([SqlClient.SqlClient, Collector, Recording])
   const fs = yield* FileSystem.FileSystem
-  const onMachine = Effect.provide(
-    yield* Effect.context<CodexExecutable | FileSystem.FileSystem>(),
-  )
+  const onMachine = Effect.provide(yield* Effect.context<CodexExecutable | FileSystem.FileSystem>())
 
   const surveyHome = Effect.fnUntraced(function* (path: string) {
     const { codexIn, listThreads } = yield* tools

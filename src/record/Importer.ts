@@ -77,7 +77,9 @@ export const make: Effect.Effect<Importer["Type"], ConfigError, Needs> = Effect.
   const syncing = Effect.fnUntraced(function* (known: Account) {
     const account = yield* accounts.reread(known)
     if (account.device === null) return yield* new SyncNotEnabled()
-    return account.halt === null ? { ...account, device: account.device } : yield* new SyncHalted({ halt: account.halt })
+    return account.halt === null
+      ? { ...account, device: account.device }
+      : yield* new SyncHalted({ halt: account.halt })
   })
 
   const prepare = Effect.fn("Importer.prepare")(function* (scope: ImportScope) {

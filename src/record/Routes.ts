@@ -25,7 +25,9 @@ export interface LocalProject {
   readonly team: TeamName | null
 }
 
-export class NothingRecorded extends Schema.TaggedError<NothingRecorded>()("NothingRecorded", { folder: Schema.String }) {}
+export class NothingRecorded extends Schema.TaggedError<NothingRecorded>()("NothingRecorded", {
+  folder: Schema.String,
+}) {}
 
 export type Revocation = Extract<Intent, { readonly kind: "revokeTask" | "revokeProject" }>
 

@@ -107,7 +107,8 @@ export const journalHooks: (stores: Stores, hooks: ReadonlyArray<Fired>) => Effe
 
     const { project, folder } = yield* placeOf(payload.cwd)
     if ([policy, policyNow].some((each) => Stamping.isExcluded(each, [id, task.project, project], folder))) {
-      if ("turn_id" in payload) yield* sql`INSERT OR IGNORE INTO excluded_turns VALUES (${id}, ${turnKeyOf(payload.turn_id)})`
+      if ("turn_id" in payload)
+        yield* sql`INSERT OR IGNORE INTO excluded_turns VALUES (${id}, ${turnKeyOf(payload.turn_id)})`
       continue
     }
     if ("turn_id" in payload) yield* append(task, saidIn(payload), fired)

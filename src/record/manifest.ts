@@ -53,7 +53,7 @@ export const freeze: (sql: SqlClient, account: Account, scope: ImportScope) => E
         SELECT intent ->> 'task' FROM intents WHERE account = ${account.id} AND intent ->> 'kind' = 'delete')`
     const source = yield* importable(sql, account, scope)
     const hashes: Array<string> = []
-    for (let after = 0; ; ) {
+    for (let after = 0; ;) {
       const events = yield* readBatch(sql, sql`${source} AND e.source_seq > ${after}`, stampNow(sql, account))
       if (!Arr.isNonEmptyReadonlyArray(events)) return treeOf(hashes).root
       const entries = events.map((event) => [event.sourceSeq, event.id, event.task, eventHash(event)] as const)
@@ -75,60 +75,65 @@ export const manifestBacklog: (
   outbox: Outbox["Type"],
   confirmed: Confirmed,
   onProgress: (eventsDone: number) => Effect.Effect<void>,
-) => Effect.Effect<Effect.Effect<Sending | undefined, SqlError>, SqlError> = Effect.fnUntraced(
-  function* (sql, outbox, { account, scope, plan }, onProgress) {
-    const batches = yield* batchRows(sql`SELECT hash, size FROM manifest_batches ORDER BY batch`)
-    const tree = treeOf(batches.map(({ hash }) => hash))
-    const doneBefore = Arr.scan(batches, 0, (sum, { size }) => sum + size)
+) => Effect.Effect<Effect.Effect<Sending | undefined, SqlError>, SqlError> = Effect.fnUntraced(function* (
+  sql,
+  outbox,
+  { account, scope, plan },
+  onProgress,
+) {
+  const batches = yield* batchRows(sql`SELECT hash, size FROM manifest_batches ORDER BY batch`)
+  const tree = treeOf(batches.map(({ hash }) => hash))
+  const doneBefore = Arr.scan(batches, 0, (sum, { size }) => sum + size)
 
-    const noteRest = (result: ImportResult, where: Fragment): Effect.Effect<unknown, SqlError> =>
-      sql`UPDATE manifest SET result = ${result} WHERE result IS NULL AND ${where}`
+  const noteRest = (result: ImportResult, where: Fragment): Effect.Effect<unknown, SqlError> =>
+    sql`UPDATE manifest SET result = ${result} WHERE result IS NULL AND ${where}`
 
-    const settle = Effect.fnUntraced(function* (batch: number, sent: ReadonlyArray<UploadEvent>, answer: BatchResult) {
-      const answered = Arr.zip(sent, answer.results)
-      const results = answered.map(([{ sourceSeq }, result]) => [
-        sourceSeq,
-        result.status === "rejected" ? result.reason : result.status,
-      ])
-      yield* sql`
+  const settle = Effect.fnUntraced(function* (batch: number, sent: ReadonlyArray<UploadEvent>, answer: BatchResult) {
+    const answered = Arr.zip(sent, answer.results)
+    const results = answered.map(([{ sourceSeq }, result]) => [
+      sourceSeq,
+      result.status === "rejected" ? result.reason : result.status,
+    ])
+    yield* sql`
         UPDATE manifest SET result = value ->> 1 FROM json_each(${JSON.stringify(results)}) WHERE source_seq = value ->> 0`
-      yield* noteRest("Withdrawn", sql`batch = ${batch}`)
-      if (results.some(([, result]) => result === "NotConsented")) yield* noteRest("NotConsented", sql`1`)
+    yield* noteRest("Withdrawn", sql`batch = ${batch}`)
+    if (results.some(([, result]) => result === "NotConsented")) yield* noteRest("NotConsented", sql`1`)
 
-      // Only the server's word makes a task the account's: it may know the task as another's.
-      const taken = answered.flatMap(([{ task }, { status }]) => (status === "rejected" ? [] : task))
-      const unowned = sql`SELECT id FROM tasks WHERE account IS NULL AND id IN (SELECT value FROM json_each(${JSON.stringify(taken)}))`
-      yield* sql`UPDATE events SET account = ${account.id} WHERE task IN (${unowned})`
-      yield* sql`UPDATE tasks SET account = ${account.id} WHERE id IN (${unowned})`
+    // Only the server's word makes a task the account's: it may know the task as another's.
+    const taken = answered.flatMap(([{ task }, { status }]) => (status === "rejected" ? [] : task))
+    const unowned = sql`SELECT id FROM tasks WHERE account IS NULL AND id IN (SELECT value FROM json_each(${JSON.stringify(taken)}))`
+    yield* sql`UPDATE events SET account = ${account.id} WHERE task IN (${unowned})`
+    yield* sql`UPDATE tasks SET account = ${account.id} WHERE id IN (${unowned})`
 
-      // Any other refusal is of this import, and leaves the event as it stood.
-      const [events, changes] = Arr.unzip(
-        answered.filter(([, result]) => result.status !== "rejected" || result.reason === "QuotaExceeded"),
+    // Any other refusal is of this import, and leaves the event as it stood.
+    const [events, changes] = Arr.unzip(
+      answered.filter(([, result]) => result.status !== "rejected" || result.reason === "QuotaExceeded"),
+    )
+    yield* outbox.settle(account, events, { ...answer, results: changes })
+  }, sql.withTransaction)
+
+  return Effect.gen(function* () {
+    while (true) {
+      const [waiting] = yield* waitingRows(sql`SELECT batch FROM manifest WHERE result IS NULL ORDER BY batch LIMIT 1`)
+      yield* onProgress(doneBefore[waiting?.batch ?? batches.length] ?? 0)
+      if (waiting === undefined) return undefined
+      const { batch } = waiting
+      const entries = yield* entryRows(
+        sql`SELECT source_seq AS seq, hash FROM manifest WHERE result IS NULL AND batch = ${batch}`,
       )
-      yield* outbox.settle(account, events, { ...answer, results: changes })
-    }, sql.withTransaction)
-
-    return Effect.gen(function* () {
-      while (true) {
-        const [waiting] = yield* waitingRows(sql`SELECT batch FROM manifest WHERE result IS NULL ORDER BY batch LIMIT 1`)
-        yield* onProgress(doneBefore[waiting?.batch ?? batches.length] ?? 0)
-        if (waiting === undefined) return undefined
-        const { batch } = waiting
-        const entries = yield* entryRows(sql`SELECT source_seq AS seq, hash FROM manifest WHERE result IS NULL AND batch = ${batch}`)
-        const frozen = sql`e.source_seq IN (SELECT value FROM json_each(${JSON.stringify(entries.map(({ seq }) => seq))}))`
-        const source = sql`${yield* importable(sql, account, scope)} AND ${frozen}`
-        const withheld = new Set(entries.map(({ hash }) => hash))
-        const current = yield* readBatch(sql, source, stampNow(sql, account))
-        const events = current.filter((event) => withheld.delete(eventHash(event)))
-        if (events.length > 0) {
-          const proof = { plan, withheld: [...withheld], path: tree.pathOf(batch) }
-          return { events, import: proof, settle: (answer: BatchResult) => settle(batch, events, answer) }
-        }
-        yield* noteRest("Withdrawn", sql`batch = ${batch}`)
+      const frozen = sql`e.source_seq IN (SELECT value FROM json_each(${JSON.stringify(entries.map(({ seq }) => seq))}))`
+      const source = sql`${yield* importable(sql, account, scope)} AND ${frozen}`
+      const withheld = new Set(entries.map(({ hash }) => hash))
+      const current = yield* readBatch(sql, source, stampNow(sql, account))
+      const events = current.filter((event) => withheld.delete(eventHash(event)))
+      if (events.length > 0) {
+        const proof = { plan, withheld: [...withheld], path: tree.pathOf(batch) }
+        return { events, import: proof, settle: (answer: BatchResult) => settle(batch, events, answer) }
       }
-    })
-  },
-)
+      yield* noteRest("Withdrawn", sql`batch = ${batch}`)
+    }
+  })
+})
 
 const OUTCOMES_PER_READ = 1000
 

@@ -200,7 +200,8 @@ export const makeSyncRound: (home: string) => Effect.Effect<SyncRound, never, Ne
         checkIn(account, device, true),
       )
 
-    const sync: SyncRound["sync"] = (account, backlog) => round((_, device) => upload(account, device, backlog))(account)
+    const sync: SyncRound["sync"] = (account, backlog) =>
+      round((_, device) => upload(account, device, backlog))(account)
 
     return { sync, resume: round(resume), leave: round(release) }
   },

@@ -24,7 +24,10 @@ it.each([
 it.each([
   ["03/04/2026", { _tag: "AmbiguousDate", readings: ["2026-03-04", "2026-04-03"] }],
   ["26-12-31", { _tag: "AmbiguousDate", readings: ["2026-12-31", "2031-12-26"] }],
-  ...["2026-02-30", "2026-13-01", "2026-12-00", "31 Foo 2026", "12/31", ""].map((typed) => [typed, { _tag: "InvalidDate" }]),
+  ...["2026-02-30", "2026-13-01", "2026-12-00", "31 Foo 2026", "12/31", ""].map((typed) => [
+    typed,
+    { _tag: "InvalidDate" },
+  ]),
 ])("refuses %j", (typed, error) => {
   expect(Either.merge(typedDate(typed))).toMatchObject({ ...error, typed })
 })

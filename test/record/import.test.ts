@@ -59,7 +59,13 @@ describe.each(engines)("importing to a server on %s", (engine) => {
     await (await laptop.startTask({ source: "fork" })).prompt("after the consent")
     const file = join(laptop.root, "results.jsonl")
     const report = await laptop.json(["import", "--results", file])
-    expect(report).toMatchObject({ accepted: 260, duplicate: 100, rejected: 0, coverage: "partial", gaps: { later: 1 } })
+    expect(report).toMatchObject({
+      accepted: 260,
+      duplicate: 100,
+      rejected: 0,
+      coverage: "partial",
+      gaps: { later: 1 },
+    })
     expect(await eventCount(api)).toBe(360)
     const results = readFileSync(file, "utf8").trim().split("\n").map(JSON.parse)
     expect(new Set(results.map(({ event }) => event)).size).toBe(360)
@@ -77,7 +83,10 @@ describe.each(engines)("importing to a server on %s", (engine) => {
     await laptop.json(["sync", "enable", "--yes"])
     const theirs = await run("theirs")
     await laptop.sync()
-    expect(await laptop.json(["record", "backfill", "--yes"])).toMatchObject({ events: 0, skipped: { otherAccount: 2 } })
+    expect(await laptop.json(["record", "backfill", "--yes"])).toMatchObject({
+      events: 0,
+      skipped: { otherAccount: 2 },
+    })
 
     rmSync(laptop.allyHome, { recursive: true })
     expect(await laptop.json(["record", "backfill", "--yes"])).toMatchObject({ tasks: 3, events: 6 })
@@ -114,7 +123,11 @@ describe.each(engines)("importing to a server on %s", (engine) => {
 
     await ask("new", { source: "resume" })
     expect((await laptop.failure(["import", "--team", "Y"])).plan).toMatch(/in your account already[^]*team Y will see/)
-    expect(await importing(laptop, "--team", "Y")).toMatchObject({ accepted: 1, duplicate: 1, reasons: { NotShareable: 3 } })
+    expect(await importing(laptop, "--team", "Y")).toMatchObject({
+      accepted: 1,
+      duplicate: 1,
+      reasons: { NotShareable: 3 },
+    })
     await old.prompt("later")
     expect(await laptop.sync()).toMatchObject({ state: "synced", acked: 6 })
     expect([await seenBy("X"), await seenBy("Y")]).toEqual([[["shared"]], [["new"], ["old"]]])
@@ -175,15 +188,18 @@ describe.each(engines)("importing to a server on %s", (engine) => {
   })
 })
 
-it("refuses an unclear date, a strange folder and a paused device by name, and runs as a script too", async () => {
-  const { api, laptop } = await person(await ownServer("sqlite"))
+it("refuses an unclear date, a strange folder and a paused device by name", async () => {
+  const { laptop } = await person(await ownServer("sqlite"))
   expect((await laptop.failure(["import", "--since", "03/04/2026"])).message).toContain("2026-03-04 or 2026-04-03")
   expect(await laptop.failure(["import", "--project", "nowhere"])).toMatchObject({ code: "NothingRecorded" })
-  seedJournal(laptop, 2, () => "earlier")
   await laptop.json(["sync", "pause"])
   expect(await laptop.failure(["import", "--yes"])).toMatchObject({ code: "SyncHalted", halt: "paused" })
-  await laptop.json(["sync", "resume"])
+})
 
+it("imports from the example script, only when told to", async () => {
+  const { api, laptop } = await person(await ownServer("sqlite"), { syncing: false })
+  await laptop.json(["sync", "enable", "--yes"])
+  seedJournal(laptop, 2, () => "earlier")
   const [tsx, script] = ["node_modules/tsx/dist/loader.mjs", "scripts/import.ts"].map((path) =>
     fileURLToPath(new URL(`../../${path}`, import.meta.url)),
   )
