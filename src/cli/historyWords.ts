@@ -47,14 +47,14 @@ export const backfillWords = ({ tasks, events, skipped, damaged }: BackfillRepor
   )
 
 const gapWords: Record<Gap, string> = {
-  rejected: "events were rejected",
-  deleted: "events are of deleted tasks",
-  excluded: "events are of excluded projects or tasks",
-  otherAccount: "events happened while another account was signed in, and are never sent",
-  later: "events came after the preview; import again for them",
-  cut: "texts were cut at 65,536 characters",
-  neverRecorded: "hooks' files could not be used; `ally record backfill` recovers their events",
-  notBackfilled: "tasks began before recording did; `ally record backfill` adds their earlier turns",
+  rejected: "rejected events",
+  deleted: "events of deleted tasks",
+  excluded: "events of excluded projects or tasks",
+  otherAccount: "events from while another account was signed in, which are never sent",
+  later: "events that came after the preview; import again for them",
+  cut: "texts cut at 65,536 characters",
+  neverRecorded: "hooks' files that could not be used; `ally record backfill` recovers their events",
+  notBackfilled: "tasks that began before recording did; `ally record backfill` adds their earlier turns",
 }
 
 const originWords: Record<string, string> = {
