@@ -5,6 +5,7 @@ import { join } from "node:path"
 import { expect } from "vitest"
 import { launchdPlist } from "../../src/cli/serviceFiles.ts"
 import { test } from "../support/fixtures.ts"
+import { missing } from "../support/programs.ts"
 import { installSystemctl } from "../support/systemd.ts"
 import { eventually, isAlive, type World } from "../support/world.ts"
 
@@ -41,7 +42,7 @@ test("the service carries what Codex needs, and never fights a command", { timeo
   expect(fs.statSync(script).mode & 0o777).toBe(0o600)
   expect(fs.readFileSync(script, "utf8")).not.toContain("UNRELATED")
   expect(fs.readFileSync(file, "utf8")).not.toContain("sk-")
-  if (process.platform === "linux") {
+  if (process.platform === "linux" && !missing.includes("systemd-analyze")) {
     expect(await world.run("systemd-analyze", ["verify", file])).toEqual({ code: 0, stdout: "", stderr: "" })
   }
 
@@ -98,7 +99,7 @@ test("the doctor judges the host's environment, not the terminal's, and prints n
   const { codexHome } = await addAssistantWithKey(world)
   const proxy = createServer((socket) => socket.destroy()).listen(0, "127.0.0.1")
   await once(proxy, "listening")
-  const HTTPS_PROXY = `http://lin:hunter2@127.0.0.1:${(proxy.address() as AddressInfo).port}`
+  const HTTPS_PROXY = `http://colleague:hunter2@127.0.0.1:${(proxy.address() as AddressInfo).port}`
   const codex = join(world.folder("bin"), "codex")
   fs.symlinkSync(world.env.ALLY_CODEX, codex)
   await world.json(["start", "--detach"], { env: { HTTPS_PROXY, SSL_CERT_FILE: "lost.pem", ALLY_CODEX: codex } })

@@ -7,7 +7,7 @@ describe.each(engines)("an import's consent on %s", (engine) => {
   let server, api, team
   beforeAll(async () => {
     server = await startServer(engine)
-    api = await server.addUser("mei")
+    api = await server.addUser("founder")
     team = (await api.post("/teams", { name: "core" })).id
   })
   afterAll(() => server.stop())

@@ -42,9 +42,9 @@ describe.each(engines.filter((engine) => engine === "postgres"))("replicas on on
 
   it("serve the CLI in turn, and a follower misses nothing when its replica stops", async () => {
     const { replicas, balancer } = await twoReplicas()
-    await replicas[0].addUser("lin")
-    const laptop = closing(await syncingDevice(balancer, "lin"))
-    const desk = closing(await signedInDevice(balancer, "lin"))
+    await replicas[0].addUser("colleague")
+    const laptop = closing(await syncingDevice(balancer, "colleague"))
+    const desk = closing(await signedInDevice(balancer, "colleague"))
     const work = async (prompt) => {
       await (await laptop.startTask()).turn(prompt)
       await laptop.sync()
@@ -69,7 +69,8 @@ describe.each(engines.filter((engine) => engine === "postgres"))("replicas on on
 
   it("share one count of wrong passwords, and are alive but not ready without the database", async () => {
     const { replicas, balancer } = await twoReplicas()
-    const guess = () => apiCaller(balancer.url).send("POST", "/sessions", { name: "lin", password: "a wrong guess" })
+    const guess = () =>
+      apiCaller(balancer.url).send("POST", "/sessions", { name: "colleague", password: "a wrong guess" })
     const statuses = (await Promise.all(Array.from({ length: 14 }, guess))).map(({ status }) => status)
     expect(statuses.toSorted()).toEqual([...Array(10).fill(401), ...Array(4).fill(429)])
 

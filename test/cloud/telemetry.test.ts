@@ -34,19 +34,19 @@ describe("watching the server", () => {
       OTEL_EXPORTER_OTLP_TRACES_PROTOCOL: "http/json",
       OTEL_EXPORTER_OTLP_HEADERS: "x-tenant=the%20office, x-key=YQ==",
     })
-    const lin = await server.addUser("linnea")
-    const laptop = await enrol(lin)
-    const stream = await lin.stream()
+    const colleague = await server.addUser("username7")
+    const laptop = await enrol(colleague)
+    const stream = await colleague.stream()
     await laptop.upload(laptop.event({ text: "zanzibar 机密计划" }), laptop.event({ stamp: { deviceEpoch: 9 } }))
-    await eventually(async () => (await lin.get("/tasks?search=zanzibar")).tasks.length === 1)
-    await lin.get(`/tasks/${laptop.task}`)
-    const { code } = await invite(lin, await makeTeam(lin))
+    await eventually(async () => (await colleague.get("/tasks?search=zanzibar")).tasks.length === 1)
+    await colleague.get(`/tasks/${laptop.task}`)
+    const { code } = await invite(colleague, await makeTeam(colleague))
     const stranger = apiCaller(server.url)
-    await stranger.send("POST", "/invites/sign-up", { code, name: "linnea", password: PASSWORD })
-    await stranger.send("POST", "/sessions", { name: "linnea", password: { zanzibar: 1 } })
-    await lin.send("GET", "/tasks?limit=zanzibar")
-    await lin.send("GET", "/zanzibar")
-    await fetch(`${server.url}/join/${code}`, { headers: { referer: code, cookie: `ally_session=${lin.token}` } })
+    await stranger.send("POST", "/invites/sign-up", { code, name: "username7", password: PASSWORD })
+    await stranger.send("POST", "/sessions", { name: "username7", password: { zanzibar: 1 } })
+    await colleague.send("GET", "/tasks?limit=zanzibar")
+    await colleague.send("GET", "/zanzibar")
+    await fetch(`${server.url}/join/${code}`, { headers: { referer: code, cookie: `ally_session=${colleague.token}` } })
     const traceId = "0af7651916cd43dd8448eb211c80319c"
     const traced = await fetch(`${server.url}/openapi.json`, {
       headers: { traceparent: `00-${traceId}-b7ad6b7169203331-01` },
@@ -92,7 +92,7 @@ describe("watching the server", () => {
     )
 
     const everything = [server.log(), metrics, ...collector.received.map(({ body }) => body)].join()
-    const secrets = ["zanzibar", "机密", "linnea", PASSWORD, lin.token, code, laptop.secret, laptop.task]
+    const secrets = ["zanzibar", "机密", "username7", PASSWORD, colleague.token, code, laptop.secret, laptop.task]
     expect(secrets.filter((secret) => everything.includes(secret))).toEqual([])
   })
 

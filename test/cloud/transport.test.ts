@@ -24,7 +24,7 @@ async function ask(url, { body, ...options } = {}) {
 
 const cookieFrom = async (url, { headers, ...options }) => {
   const asReader = { [READER_HEADER]: "1", origin: "https://ally.example.com", ...headers }
-  const body = { name: "lin", password: PASSWORD }
+  const body = { name: "colleague", password: PASSWORD }
   return (await ask(`${url}/v1/browser/sessions`, { ...options, headers: asReader, body })).headers["set-cookie"][0]
 }
 
@@ -45,11 +45,11 @@ describe("the way to the server", () => {
     })
     const server = await ownServer("sqlite", ["--tls-cert", cert, "--tls-key", key])
     const stdin = `${PASSWORD}\n`
-    await world.json(["server", "add-user", "lin", "--password-stdin", "--database", server.database], { stdin })
+    await world.json(["server", "add-user", "colleague", "--password-stdin", "--database", server.database], { stdin })
     const trusting = { ca: readFileSync(ca) }
     expect(await cookieFrom(server.url, trusting)).toMatch(/; Secure/)
 
-    const login = ["login", server.url, "--user", "lin", "--password-stdin"]
+    const login = ["login", server.url, "--user", "colleague", "--password-stdin"]
     expect((await world.failure(login, { stdin })).message).toContain("NODE_EXTRA_CA_CERTS")
     const env = { NODE_EXTRA_CA_CERTS: ca }
     await world.json(login, { stdin, env })
@@ -80,7 +80,7 @@ describe("the way to the server", () => {
 
   it("believes only its proxy about address and scheme, and serves nobody who came in the clear", async () => {
     const server = await ownServer("sqlite", ["--trusted-proxy", "10.1.0.0/16，127.0.0.1", "--drain", "0"])
-    await server.addUser("lin")
+    await server.addUser("colleague")
     const from = (client, scheme = "https") => ({ "x-forwarded-for": client, "x-forwarded-proto": scheme })
     expect(await cookieFrom(server.url, { headers: from("192.0.2.1") })).toMatch(/; Secure/)
     for (const headers of [from("192.0.2.1", "http"), { "x-forwarded-for": "127.0.0.1, 192.0.2.1" }]) {
@@ -92,7 +92,7 @@ describe("the way to the server", () => {
     }
 
     const guess = async (url, headers) =>
-      (await ask(`${url}/v1/sessions`, { headers, body: { name: "lin", password: "a wrong guess" } })).status
+      (await ask(`${url}/v1/sessions`, { headers, body: { name: "colleague", password: "a wrong guess" } })).status
     const eleven = async (each) => (await Promise.all(Array.from({ length: 11 }, (_, n) => each(n)))).toSorted()
     const cutOff = [...Array(10).fill(401), 429]
     expect(await eleven((n) => guess(server.url, from(`198.51.100.${n}, 192.0.2.1:${4000 + n}, 10.1.2.3`)))).toEqual(
@@ -108,10 +108,14 @@ describe("the way to the server", () => {
 describe.each(engines)("stopping the server on %s", (engine) => {
   it("is not ready first, then ends its streams, finishes an upload in flight and exits 0", async () => {
     const server = await ownServer(engine, ["--drain", "2"])
-    const lin = await server.addUser("lin")
-    const [laptop, stream] = [await enrol(lin), await lin.stream()]
+    const colleague = await server.addUser("colleague")
+    const [laptop, stream] = [await enrol(colleague), await colleague.stream()]
     const body = JSON.stringify(laptop.batch([laptop.event()]))
-    const headers = { authorization: `Bearer ${lin.token}`, "content-length": body.length, expect: "100-continue" }
+    const headers = {
+      authorization: `Bearer ${colleague.token}`,
+      "content-length": body.length,
+      expect: "100-continue",
+    }
     const upload = http.request(`${server.url}/v1/devices/${laptop.id}/events`, { method: "POST", headers })
     await once(upload, "continue")
 

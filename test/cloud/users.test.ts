@@ -19,51 +19,51 @@ describe.each(engines)("the operator's commands for users, on %s", (engine) => {
   const SIGNED_OUT = { event: "ended", data: { _tag: "NotSignedIn", retry: false } }
 
   it("a reset ends sessions, streams and invites, and lets in someone who had used up their guesses", async () => {
-    const lin = await server.addUser("lin")
-    const open = await invite(lin, await makeTeam(lin))
-    const stream = await lin.stream()
+    const colleague = await server.addUser("colleague")
+    const open = await invite(colleague, await makeTeam(colleague))
+    const stream = await colleague.stream()
     await stream.next()
-    await Promise.all(Array.from({ length: 10 }, () => signingIn("lin", "forgotten it")))
-    expect(await signingIn("lin", PASSWORD)).toBe("RateLimited")
+    await Promise.all(Array.from({ length: 10 }, () => signingIn("colleague", "forgotten it")))
+    expect(await signingIn("colleague", PASSWORD)).toBe("RateLimited")
 
-    const reset = line("reset-password", " ＬＩＮ", "--password-stdin")
+    const reset = line("reset-password", " ＣＯＬＬＥＡＧＵＥ", "--password-stdin")
     expect(await world.failure(reset, { stdin: "short\n" })).toMatchObject({ code: "UnfitPassword" })
-    expect(await outcome(lin, "GET", "/account")).toBe("ok")
+    expect(await outcome(colleague, "GET", "/account")).toBe("ok")
     expect(await world.json(reset, { stdin: "a new password\n" })).toMatchObject({
       endedSessions: 1,
       revokedInvites: 1,
     })
     expect(await stream.next()).toEqual(SIGNED_OUT)
-    expect(await outcome(lin, "GET", "/account")).toBe("NotSignedIn")
+    expect(await outcome(colleague, "GET", "/account")).toBe("NotSignedIn")
     expect(await previewing(open)).toBe("InviteRefused revoked")
-    expect([await signingIn("lin", PASSWORD), await signingIn("lin", "a new password")]).toEqual([
+    expect([await signingIn("colleague", PASSWORD), await signingIn("colleague", "a new password")]).toEqual([
       "WrongCredentials",
       "ok",
     ])
   })
 
   it("disabling ends sessions, invites and shares, and enabling brings back only the user's own record", async () => {
-    const [mei, mate] = [await server.addUser("mei"), await server.addUser("mate")]
-    const team = await makeTeam(mei, mate)
-    const [laptop, open] = [await enrol(mei), await invite(mei, team)]
+    const [founder, mate] = [await server.addUser("founder"), await server.addUser("mate")]
+    const team = await makeTeam(founder, mate)
+    const [laptop, open] = [await enrol(founder), await invite(founder, team)]
     await laptop.upload((await shareProject(laptop, team))({ text: "shared work" }))
     const teamSees = async () => (await mate.get(`/tasks?team=${team}`)).tasks.length
-    const stream = await mei.stream()
+    const stream = await founder.stream()
     await stream.next()
 
-    expect(await world.failure(line("disable-user", "mei"))).toMatchObject({ code: "ConsentRequired" })
+    expect(await world.failure(line("disable-user", "founder"))).toMatchObject({ code: "ConsentRequired" })
     expect(await world.failure(line("disable-user", "may", "--yes"))).toMatchObject({ code: "UnknownUser" })
     expect(await teamSees()).toBe(1)
-    await world.json(line("disable-user", "Mei", "--yes"))
+    await world.json(line("disable-user", "Founder", "--yes"))
     await stream.closed
     expect(stream.events.at(-1)).toEqual(SIGNED_OUT)
-    expect([await teamSees(), await signingIn("mei", PASSWORD)]).toEqual([0, "WrongCredentials"])
+    expect([await teamSees(), await signingIn("founder", PASSWORD)]).toEqual([0, "WrongCredentials"])
     expect(await previewing(open)).toBe("InviteRefused revoked")
     expect((await world.ally(line("users"))).stdout).toMatch(/^mate +active +1 .*never\nmei +disabled +0 /m)
 
-    await world.json(line("enable-user", "mei"))
-    expect(await outcome(mei, "GET", "/account")).toBe("NotSignedIn")
-    expect((await (await server.signIn("mei")).get("/tasks")).tasks).toMatchObject([{ title: "shared work" }])
+    await world.json(line("enable-user", "founder"))
+    expect(await outcome(founder, "GET", "/account")).toBe("NotSignedIn")
+    expect((await (await server.signIn("founder")).get("/tasks")).tasks).toMatchObject([{ title: "shared work" }])
     expect([await teamSees(), await previewing(open)]).toEqual([0, "InviteRefused revoked"])
   })
 })

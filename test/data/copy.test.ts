@@ -9,24 +9,27 @@ import { emptyDatabase, operate, query, titles } from "./operator.ts"
 describe.runIf(engines.includes("postgres"))("moving from SQLite to PostgreSQL", () => {
   it("shows every reader the same as before, and loses nothing that a busy server acknowledged", async () => {
     const [server, target] = await Promise.all([ownServer("sqlite"), emptyDatabase("postgres")])
-    const mei = await server.addUser("mei")
-    const team = await makeTeam(mei)
-    const [lin, busy] = [await signUp(mei, team, "lin"), await signUp(mei, team, "busy")]
-    const [laptop, writer] = [await enrol(mei), await enrol(busy)]
+    const founder = await server.addUser("founder")
+    const team = await makeTeam(founder)
+    const [colleague, busy] = [await signUp(founder, team, "colleague"), await signUp(founder, team, "busy")]
+    const [laptop, writer] = [await enrol(founder), await enrol(busy)]
     const shared = await shareProject(laptop, team)
     const [long, deleted] = [newId(), newId()]
     await laptop.upload(shared({ text: "修复登录 'quoted' \\ 😀" }), laptop.event({ task: deleted }))
     for (const _ of [1, 2, 3]) await laptop.upload(...Array.from({ length: 100 }, () => laptop.event({ task: long })))
-    await mei.delete(`/tasks/${deleted}`)
+    await founder.delete(`/tasks/${deleted}`)
     const search = `search=${encodeURIComponent("登录")}`
-    await eventually(async () => (await titles(lin, `team=${team}&${search}`)).length === 1)
+    await eventually(async () => (await titles(colleague, `team=${team}&${search}`)).length === 1)
 
-    const { next } = await mei.get(`/tasks/${long}`)
-    const { changes } = await lin.get(`/tasks?team=${team}`)
+    const { next } = await founder.get(`/tasks/${long}`)
+    const { changes } = await colleague.get(`/tasks?team=${team}`)
     const own = ["/tasks", `/tasks?${search}`, `/tasks/${long}?cursor=${next}`, "/projects", "/devices", "/audit"]
     const teams = ["/tasks?", `/tasks?${search}&`, `/tasks/${laptop.task}?`].map((path) => `${path}team=${team}`)
     const seen = async () => {
-      const answers = await Promise.all([...own.map((path) => mei.get(path)), ...teams.map((path) => lin.get(path))])
+      const answers = await Promise.all([
+        ...own.map((path) => founder.get(path)),
+        ...teams.map((path) => colleague.get(path)),
+      ])
       // Cursors are sealed anew each time.
       return JSON.stringify(answers, (key, value) => (["next", "tail", "changes"].includes(key) ? !!value : value))
     }
@@ -47,8 +50,10 @@ describe.runIf(engines.includes("postgres"))("moving from SQLite to PostgreSQL",
     expect((await busy.get(`/tasks/${writer.task}`)).task.eventCount).toBe(acked + 1)
     expect(await laptop.checkIn()).toMatchObject({ restored: false })
     expect(await laptop.upload(shared(), laptop.event({ task: deleted }))).toEqual(["accepted", "TaskDeleted"])
-    expect((await lin.get(`/changes?team=${team}&cursor=${changes}`)).changes).toMatchObject([{ task: laptop.task }])
-    expect(await outcome(mei, "DELETE", `/tasks/${laptop.task}/share`)).toBe("ok")
+    expect((await colleague.get(`/changes?team=${team}&cursor=${changes}`)).changes).toMatchObject([
+      { task: laptop.task },
+    ])
+    expect(await outcome(founder, "DELETE", `/tasks/${laptop.task}/share`)).toBe("ok")
   })
 
   it("leaves both databases as they were when the copy does not read back the same, or the target is taken", async () => {
@@ -57,7 +62,7 @@ describe.runIf(engines.includes("postgres"))("moving from SQLite to PostgreSQL",
       emptyDatabase("postgres"),
       emptyDatabase("postgres"),
     ])
-    const device = await enrol(await server.addUser("mei"))
+    const device = await enrol(await server.addUser("founder"))
     await query(taken, "CREATE TABLE orders (id int)")
     expect(await operate(server.database, "copy", "--to", taken)).toMatchObject({
       code: "TargetNotEmpty",

@@ -44,43 +44,43 @@ it.each(engines)(
   "A32 a restore on %s revives no share, session, invite, plan, cursor or deleted task",
   async (engine) => {
     const server = await ownServer(engine)
-    const mei = await server.addUser("mei")
-    const team = await makeTeam(mei)
-    const lin = await signUp(mei, team, "lin")
-    const device = await enrol(mei)
+    const founder = await server.addUser("founder")
+    const team = await makeTeam(founder)
+    const colleague = await signUp(founder, team, "colleague")
+    const device = await enrol(founder)
     const shared = await shareProject(device, team)
     const [doomed, late] = [newId(), newId()]
     await device.upload(shared({ text: "was shared" }), device.event({ task: doomed, text: "regretted" }))
-    const { code } = await invite(mei, team)
-    const plan = await mei.post("/plans", projectPlan(device, team))
-    const { changes } = await mei.get("/tasks")
-    const reader = closing(await signedInDevice(server, "mei"))
+    const { code } = await invite(founder, team)
+    const plan = await founder.post("/plans", projectPlan(device, team))
+    const { changes } = await founder.get("/tasks")
+    const reader = closing(await signedInDevice(server, "founder"))
     const restore = await backUp(engine, server)
 
     await device.upload(device.event({ task: late, text: "after the backup" }))
-    await mei.delete(`/tasks/${device.task}/share`)
+    await founder.delete(`/tasks/${device.task}/share`)
     for (const task of [doomed, late]) await reader.json(["delete", task, "--yes"])
     expect(await restore()).toMatchObject({
       ended: { grants: 1, routes: 1, sessions: 3, invites: 1 },
-      users: ["lin", "mei"],
-      members: [{ user: "lin" }, { user: "mei", role: "owner" }],
-      devices: [{ user: "mei", name: "laptop" }],
+      users: ["colleague", "founder"],
+      members: [{ user: "colleague" }, { user: "founder", role: "owner" }],
+      devices: [{ user: "founder", name: "laptop" }],
     })
 
     // No device has checked in.
-    expect(await outcome(lin, "GET", "/tasks")).toBe("NotSignedIn")
-    const [meiAgain, linAgain] = [await server.signIn("mei"), await server.signIn("lin")]
-    expect(await titles(linAgain, `team=${team}`)).toEqual([])
-    expect(await outcome(linAgain, "POST", "/invites/join", { code })).toBe("InviteRefused revoked")
-    expect(await confirm(meiAgain, plan)).toBe("NotFound plan")
-    expect(await outcome(meiAgain, "GET", `/changes?cursor=${changes}`)).toBe("InvalidCursor")
+    expect(await outcome(colleague, "GET", "/tasks")).toBe("NotSignedIn")
+    const [founderAgain, colleagueAgain] = [await server.signIn("founder"), await server.signIn("colleague")]
+    expect(await titles(colleagueAgain, `team=${team}`)).toEqual([])
+    expect(await outcome(colleagueAgain, "POST", "/invites/join", { code })).toBe("InviteRefused revoked")
+    expect(await confirm(founderAgain, plan)).toBe("NotFound plan")
+    expect(await outcome(founderAgain, "GET", `/changes?cursor=${changes}`)).toBe("InvalidCursor")
     await reader.login()
-    expect(await titles(meiAgain)).toEqual(["was shared"])
+    expect(await titles(founderAgain)).toEqual(["was shared"])
 
-    const again = await enrol(meiAgain, device)
+    const again = await enrol(founderAgain, device)
     expect(await again.upload(shared(), device.event({ task: late }))).toEqual(["ShareEnded", "TaskDeleted"])
-    expect(await consent(meiAgain, { kind: "turns", team, task: device.task })).toBe("ok")
-    expect(await titles(linAgain, `team=${team}`)).toEqual(["was shared"])
+    expect(await consent(founderAgain, { kind: "turns", team, task: device.task })).toBe("ok")
+    expect(await titles(colleagueAgain, `team=${team}`)).toEqual(["was shared"])
   },
 )
 

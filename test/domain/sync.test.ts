@@ -13,7 +13,7 @@ it.each([
   ["http://ally.example.com", "plainHttp"],
   ["http://127.0.0.1.example.com", "plainHttp"],
   ["http://localhost.example.com", "plainHttp"],
-  ["https://mei:secret@ally.example.com", "extras"],
+  ["https://founder:secret@ally.example.com", "extras"],
   ["https://ally.example.com/?team=1", "extras"],
   ["ftp://ally.example.com", "malformed"],
   ["", "malformed"],

@@ -71,7 +71,7 @@ it("lets no control character of a prompt or a folder reach the terminal, and fo
 })
 
 test("refuses plain HTTP to another machine before it asks for a password", async ({ world }) => {
-  expect(await world.failure(["login", "http://ally.invalid", "--user", "mei"])).toMatchObject({
+  expect(await world.failure(["login", "http://ally.invalid", "--user", "founder"])).toMatchObject({
     code: "InvalidServerAddress",
     message: expect.stringContaining("Use https://"),
   })

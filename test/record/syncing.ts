@@ -17,7 +17,7 @@ export async function ownServer(on, flags = [], env = {}) {
 
 /** A new user whose laptop reaches the server through a proxy. `stored` asks the server itself for a task's texts. */
 export async function person(server, { syncing = true } = {}) {
-  const api = await server.addUser(`mei-${newId().slice(0, 6)}`)
+  const api = await server.addUser(`founder-${newId().slice(0, 6)}`)
   const network = closing(await startProxy(server.url))
   const laptop = closing(await (syncing ? syncingDevice : signedInDevice)(network, api.name))
   const stored = async ({ id }) => {

@@ -1,17 +1,8 @@
 // The installed Chromium, driven as a person would drive it.
-import { existsSync, readFileSync } from "node:fs"
+import { readFileSync } from "node:fs"
 import { createRequire } from "node:module"
-import { delimiter, join } from "node:path"
 import { chromium, type Page } from "playwright-core"
-
-const NAMES = ["chromium", "chromium-browser", "google-chrome"]
-const ON_MACOS = "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome"
-
-export const browserPath = [
-  process.env.ALLY_TEST_BROWSER ?? "",
-  ...(process.env.PATH ?? "").split(delimiter).flatMap((folder) => NAMES.map((name) => join(folder, name))),
-  ON_MACOS,
-].find(existsSync)
+import { browserPath } from "./programs.ts"
 
 export const DESKTOP = { width: 1280, height: 800 }
 export const PHONE = { width: 390, height: 800 }
