@@ -81,10 +81,11 @@ const visitIdentifier = (identifier: string, at: number, visit: Visit): void => 
   })
 }
 
-const scan = (text: string, visitWord: Visit, visitRun: Visit, isEnough?: (reached: number) => boolean): void =>
+const scan = (text: string, visitWord?: Visit, visitRun?: Visit, isEnough?: (reached: number) => boolean): void =>
   visitPieces(text, (piece, isRun, start) => {
     const end = start + piece.length
-    if (isRun) visitRun(foldRun(piece), start, end)
+    if (isRun) visitRun?.(foldRun(piece), start, end)
+    else if (visitWord === undefined) return false
     else if (PLAIN_WORD.test(piece)) visitWord(piece.toLowerCase(), start, end)
     else visitIdentifier(piece, start, visitWord)
     return isEnough?.(end)
@@ -149,22 +150,24 @@ const locate = (
 ): { readonly ranges: ReadonlyArray<Range>; readonly all: boolean } => {
   const ranges: Array<Range> = []
   const missing = new Set([...search.words, ...search.runs])
+  const inWord: Visit = (word, start, end) => {
+    if (!search.words.includes(word)) return
+    missing.delete(word)
+    ranges.push([start, end])
+  }
+  const inRun: Visit = (run, start, end) => {
+    for (const wanted of search.runs) {
+      for (let at = run.indexOf(wanted); at >= 0; at = run.indexOf(wanted, at + wanted.length)) {
+        missing.delete(wanted)
+        // Offsets do not carry over where folding changed the length, as it does for half-width kana.
+        ranges.push(run.length === end - start ? [start + at, start + at + wanted.length] : [start, end])
+      }
+    }
+  }
   scan(
     text,
-    (word, start, end) => {
-      if (!search.words.includes(word)) return
-      missing.delete(word)
-      ranges.push([start, end])
-    },
-    (run, start, end) => {
-      for (const wanted of search.runs) {
-        for (let at = run.indexOf(wanted); at >= 0; at = run.indexOf(wanted, at + wanted.length)) {
-          missing.delete(wanted)
-          // Offsets do not carry over where folding changed the length, as it does for half-width kana.
-          ranges.push(run.length === end - start ? [start + at, start + at + wanted.length] : [start, end])
-        }
-      }
-    },
+    search.words.length > 0 ? inWord : undefined,
+    search.runs.length > 0 ? inRun : undefined,
     (reached) => missing.size === 0 && reached > (ranges[0]?.[0] ?? 0) + reach,
   )
   return { ranges: merged(ranges), all: missing.size === 0 }

@@ -20,7 +20,7 @@ export interface Wanted {
 /** More would cost more to read than they could rule out. */
 const MOST_TOKENS = 32
 /** A stretch is measured by the size of its segments. The first is short, since a common word needs no more. */
-const STRETCH = { first: 6e6, growth: 6, longest: 4e8 }
+const STRETCH = { first: 8e6, growth: 8, longest: 4e8 }
 
 const endRows = rowsOf(Schema.Struct({ lastPk: Schema.Number, size: Schema.Number }))
 const bucketRows = rowsOf(
@@ -80,11 +80,11 @@ export const proposals = (
     ends ??= yield* endRows(sql`
       SELECT last_pk, size FROM search_segments
       WHERE owner ${oneOf(sql, wanted.authors)} AND last_pk > ${floor} AND first_pk <= ${top} ORDER BY last_pk DESC`)
-    for (; ready.length === 0 && ends[0] !== undefined; length = Math.min(length * STRETCH.growth, STRETCH.longest)) {
+    for (; ready.length < count && ends[0] !== undefined; length = Math.min(length * STRETCH.growth, STRETCH.longest)) {
       const upTo = Math.min(top, ends[0].lastPk)
       let covered = 0
       ends = Arr.dropWhile(ends, ({ size }) => (covered += size) - size < length)
-      ready = yield* between(sql, wanted, ends[0]?.lastPk ?? floor, upTo)
+      ready = ready.concat(yield* between(sql, wanted, ends[0]?.lastPk ?? floor, upTo))
     }
     const taken = ready.slice(0, count)
     ready = ready.slice(count)
