@@ -5,7 +5,7 @@ import { chat } from "./bench/chat.ts"
 import { exporting } from "./bench/export.ts"
 import { importing } from "./bench/import.ts"
 import type { Row } from "./bench/measure.ts"
-import { search } from "./bench/search.ts"
+import { search, searchMillion } from "./bench/search.ts"
 import { ingest } from "./bench/server.ts"
 import { stream } from "./bench/stream.ts"
 import { teams } from "./bench/teams.ts"
@@ -23,11 +23,16 @@ const groups: Record<string, () => AsyncGenerator<Row>> = {
   export: exporting,
 }
 
+/** Run only when named. */
+const slowGroups: typeof groups = { million: searchMillion }
+const allGroups = { ...groups, ...slowGroups }
+
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(groups)
 console.log(`Node ${process.version}, ${availableParallelism()} cores of ${cpus()[0]?.model}\n`)
 for (const name of chosen) {
-  const group = groups[name]
-  if (group === undefined) throw new Error(`There is no group ${name}. Choose from: ${Object.keys(groups).join(", ")}`)
+  const group = allGroups[name]
+  if (group === undefined)
+    throw new Error(`There is no group ${name}. Choose from: ${Object.keys(allGroups).join(", ")}`)
   for await (const { what, measured, ratio, against, goal } of group()) {
     const met = "atMost" in goal ? ratio <= goal.atMost : ratio >= goal.atLeast
     const wanted = "atMost" in goal ? `at most ${goal.atMost}` : `at least ${goal.atLeast}`

@@ -1,10 +1,7 @@
 /** A message's whole way, from the webhook to the answer in the chat, beside the same turn on a bare app-server. */
-import { spawn } from "node:child_process"
-import { EventEmitter, once } from "node:events"
-import { createInterface } from "node:readline"
 import { setTimeout as sleep } from "node:timers/promises"
 import { AUTHOR, type BotWorld, createBotWorld } from "../../test/support/bot.ts"
-import { CODEX } from "../../test/support/world.ts"
+import { startAppServer } from "./appServer.ts"
 import { median, millis, type Row, timed } from "./measure.ts"
 
 const [WARM_UP, ROUNDS] = [4, 15]
@@ -12,42 +9,24 @@ const [WARM_UP, ROUNDS] = [4, 15]
 type Ask = (prompt: string) => Promise<unknown>
 
 /** Runs in the home that the assistant's own was seeded from, so both have the same settings and model. */
-async function startAppServer(bot: BotWorld): Promise<{ newThread: () => Promise<Ask>; stop: () => Promise<unknown> }> {
-  const env = { ...bot.env, CODEX_HOME: bot.codexHome }
-  const child = spawn(CODEX, ["app-server"], { cwd: bot.workspace, env, stdio: ["pipe", "pipe", "ignore"] })
-  const heard = new EventEmitter().setMaxListeners(0)
-  createInterface(child.stdout).on("line", (line) => {
-    const { id, method, params, result, error } = JSON.parse(line)
-    if (error !== undefined) heard.emit("error", new Error(error.message))
-    else if (method === "turn/completed") heard.emit(params.threadId, params.turn)
-    else if (method === undefined) heard.emit(String(id), result)
-  })
-  let requests = 0
-  const request = (method: string, params: object) => {
-    child.stdin.write(`${JSON.stringify({ id: ++requests, method, params })}\n`)
-    return once(heard, String(requests))
-  }
-  await request("initialize", { clientInfo: { name: "bench", version: "0" } })
-
+async function startDirect(bot: BotWorld): Promise<{ newThread: () => Promise<Ask>; stop: () => Promise<unknown> }> {
+  const { request, nextTurnOf, stop } = await startAppServer(bot)
   return {
     async newThread() {
-      const [{ thread }] = await request("thread/start", { cwd: bot.workspace })
+      const { thread } = await request("thread/start", { cwd: bot.workspace })
       return async (text) => {
         const input = [{ type: "text", text, text_elements: [] }]
-        const [[turn]] = await Promise.all([
-          once(heard, thread.id),
-          request("turn/start", { threadId: thread.id, input }),
-        ])
+        const [turn] = await Promise.all([nextTurnOf(thread.id), request("turn/start", { threadId: thread.id, input })])
         if (turn.status !== "completed") throw new Error(`A direct turn ended as ${turn.status}`)
       }
     },
-    stop: () => (child.kill() ? once(child, "exit") : Promise.resolve()),
+    stop,
   }
 }
 
 export async function* chat(): AsyncGenerator<Row> {
   const bot = await createBotWorld()
-  const direct = await startAppServer(bot)
+  const direct = await startDirect(bot)
   try {
     for (const count of [1, 20]) {
       const threads: Array<Ask> = []

@@ -3,10 +3,22 @@ import { setTimeout as sleep } from "node:timers/promises"
 import { codexId, installedLine } from "../../test/support/capture.ts"
 import { syncingDevice } from "../../test/support/devices.ts"
 import type { Engine } from "../../test/support/postgres.ts"
-import { startServer } from "../../test/support/server.ts"
+import { type Api, startServer } from "../../test/support/server.ts"
+import { makeTeam, signUp } from "../../test/support/teams.ts"
 import { taskIdOf } from "../../src/domain/digest.ts"
 import { againstNode, onEachEngine, type Row, run, timed } from "./measure.ts"
 import { textSource } from "./text.ts"
+
+const STREAMS = 200
+const OTHER_ACCOUNTS = 10
+
+/** All but one of the streams. Those of the author's own account are told of every prompt too. */
+async function openOtherStreams(author: Api): Promise<void> {
+  const team = await makeTeam(author)
+  const accounts = [author]
+  for (let count = 0; count < OTHER_ACCOUNTS; count++) accounts.push(await signUp(author, team, `other${count}`))
+  for (let count = 1; count < STREAMS; count++) await accounts[count % accounts.length]?.stream()
+}
 
 async function* streamOn(engine: Engine): AsyncGenerator<Row> {
   const server = await startServer(engine)
@@ -15,6 +27,7 @@ async function* streamOn(engine: Engine): AsyncGenerator<Row> {
     const laptop = await syncingDevice(server, "author")
     try {
       await laptop.json(["start", "--detach"])
+      await openOtherStreams(reader)
       const [line, changes, { text }] = [installedLine(laptop.codexHome), await reader.stream(), textSource()]
       const sample = async (): Promise<number> => {
         const session = { session_id: codexId(), cwd: laptop.workspace }
@@ -33,7 +46,10 @@ async function* streamOn(engine: Engine): AsyncGenerator<Row> {
         await sleep(100)
         return time
       }
-      yield await againstNode(`Prompt to a second device, ${engine}, p95`, 5, sample, { rounds: 41, share: 0.95 })
+      yield await againstNode(`Prompt to a second device, ${STREAMS} streams, ${engine}, p95`, 5, sample, {
+        rounds: 41,
+        share: 0.95,
+      })
     } finally {
       await laptop.close()
     }
