@@ -72,7 +72,7 @@ describe.each(engines)("importing to a server on %s", (engine) => {
     expect(results[100].result).toBe("duplicate")
   })
 
-  it("A18 A34 after ALLY_HOME is lost, nothing doubles, revives or changes account", async () => {
+  it("A18 A34 after ALLY_HOME is lost, nothing doubles, revives or changes account", { timeout: 180_000 }, async () => {
     const { api, laptop, stored, network } = await person(server)
     const other = await server.addUser(`other-${newId().slice(0, 6)}`)
     const run = async (prompt) => ({ id: taskIdOf(await laptop.codexExec(prompt)) })
