@@ -60,6 +60,19 @@ describe.each(engines)("an import's consent on %s", (engine) => {
     expect(await Promise.all([hidden, deleted, shown].map(seenByTeam))).toEqual([0, 0, 1])
   })
 
+  it("shows a task that another device stored first under the importer's labels, and ends with its project", async () => {
+    const [home, work] = [await enrol(api, { deviceName: "home" }), await enrol(api, { deviceName: "work" })]
+    const stored = home.event({ projectAlias: "job-hunt", branch: "resign" })
+    await home.upload(stored)
+    const { confirm, send } = await plan(work, [work.event({ task: home.task, turn: stored.turn })], team)
+    await confirm()
+    expect(await send()).toEqual(["duplicate"])
+    const { task } = await api.get(`/tasks/${home.task}?team=${team}`)
+    expect(task).toMatchObject({ device: "work", project: "shop", branch: "main" })
+    await api.delete(`/projects/${work.project}/share`)
+    expect(await seenByTeam(home)).toBe(0)
+  })
+
   it("is void after a revocation, even of a project that was never shared", async () => {
     const device = await enrol(api)
     const { confirm, send } = await plan(device, [device.event()], team)

@@ -145,7 +145,7 @@ describe.each(engines)("search on %s", (engine) => {
       [3, "private", "word"],
     ])
     yield* sql`INSERT INTO memberships VALUES (${team}, ${author}, 'member', 1), (${team}, ${reader}, 'member', 1)`
-    yield* sql`INSERT INTO grants VALUES ('shared', ${author}, ${team}, 1, NULL, 'live')`
+    yield* sql`INSERT INTO grants VALUES ('shared', ${author}, ${team}, 1, NULL, 'live', 'device', 'project', NULL)`
     yield* sql`UPDATE events SET grant_epoch = 1 WHERE pk = 1`
     yield* listing(team, "shared", author)
     yield* indexed

@@ -44,6 +44,17 @@ describe.each(engines)("sharing with a team on %s", (engine) => {
     expect(await listed(author, { project: other.project })).toEqual([other.task])
   })
 
+  it("a task that another device stored first is shown under the labels of the device that shares it", async () => {
+    const [team, home] = [await makeTeam(owner, author, reader), await enrol(author, { deviceName: "home" })]
+    await home.upload(home.event({ projectAlias: "job-hunt", branch: "resign" }))
+    const work = await enrol(author, { deviceName: "work" })
+    expect(await work.upload((await shareProject(work, team))({ task: home.task }))).toEqual(["accepted"])
+    const labels = { device: "work", project: "shop", projectId: work.project, branch: "main" }
+    expect((await reader.get(`/tasks?team=${team}`)).tasks).toMatchObject([labels])
+    expect((await reader.get(`/projects?team=${team}`)).projects).toMatchObject([{ alias: "shop", device: "work" }])
+    expect((await author.get(`/tasks/${home.task}`)).task).toMatchObject({ device: "home", branch: "resign" })
+  })
+
   it("A06 another team's lists, search, counts and push show nothing", async () => {
     const y = await makeTeam(owner, author, reader)
     const stream = await reader.stream({ team: y })

@@ -32,7 +32,7 @@ export class Visibility {
   readonly accessVersion: number
   /** The scope's counter, read before anything else, so that a feed from here misses nothing. */
   readonly seq: number
-  /** A FROM clause of the visible tasks: `l` is the listing and `t` the task. */
+  /** A FROM clause of the visible tasks: `l` is the listing, `t` the task and, for a team, `g` its grant. */
   readonly listings: Fragment
   /** A FROM clause of the visible events: `e` is the event, `t` its task and `l` the listing that shows it. */
   readonly events: Fragment

@@ -71,9 +71,9 @@ export const unshareProject: (author: UserId, project: ProjectId) => Query<void>
     const own = sql`owner = ${author} AND ${routes}`
     // The owner sees a linked task under the project of its head.
     const linked = sql`head IN (SELECT id FROM tasks WHERE ${own})`
-    // A task that another device stored first has that device's project, and is known here only by its route.
+    // A task that another device stored first has that device's project, and is known here only by its grant.
     const grants = sql`(task IN (SELECT id FROM tasks WHERE ${own} UNION SELECT id FROM tasks WHERE ${linked})
-      OR route IN (SELECT id FROM routes WHERE ${own}))`
+      OR ${routes} OR route IN (SELECT id FROM routes WHERE ${own}))`
     yield* lockTeamsOf(author)
     yield* endShares({ action: "revoked", actor: author, subject: author }, { routes, grants })
     // A linked task's own route may live on, so its device must be told.

@@ -19,7 +19,7 @@ import type { ImportFacts } from "./admission.ts"
 import { grantsOf, lockTeamsOf } from "./grants.ts"
 import { ingest } from "./ingest.ts"
 import type { Query } from "./scopes.ts"
-import { shareTurns } from "./sharing.ts"
+import { claimProject, shareTurns } from "./sharing.ts"
 
 /** How long an import that was cut short can go on without a new confirmation. */
 const LIFETIME_MILLIS = 7 * 24 * 60 * 60 * 1000
@@ -68,21 +68,26 @@ const consentFor: (
       AND confirmed = 1 AND expires_at > ${yield* Clock.currentTimeMillis}`)
 })
 
-/** Shows the team those of these stored events that it does not see yet. */
-const shareStored: (author: UserId, team: TeamId, events: ReadonlyArray<UploadEvent>) => Query<void> =
-  Effect.fnUntraced(function* (author, team, events) {
+/** Shows the team those of these stored events that it does not see yet, under the importing device's labels. */
+const shareStored: (author: UserId, device: DeviceId, team: TeamId, events: ReadonlyArray<UploadEvent>) => Query<void> = Effect.fnUntraced(function* (author, device, team, events) {
     const sql = yield* SqlClient.SqlClient
     const slots = events.map(({ task, turn, kind, ordinal }) => ({ task, turn, kind, ordinal }))
     const unseen = yield* pkRows(sql`
       WITH wanted (task, turn, kind, ordinal) AS (${selectRows(sql, slots)})
       SELECT task, pk FROM wanted JOIN events USING (task, turn, kind, ordinal)
       WHERE grant_epoch <> coalesce((SELECT epoch FROM grants WHERE grants.task = events.task), -1)`)
-    const parts = Object.values(Arr.groupBy(unseen, ({ task }) => task)).map((rows) => ({
-      task: rows[0].task,
-      events: rows.map(({ pk }) => pk),
+    const byTask = Arr.groupBy(unseen, ({ task }): string => task)
+    const firsts = Arr.dedupeWith(events, (a, b) => a.task === b.task).filter(({ task }) => task in byTask)
+    for (const { project, projectAlias } of Arr.dedupeWith(firsts, (a, b) => a.project === b.project)) {
+      yield* claimProject(author, device, project, projectAlias)
+    }
+    const parts = firsts.map(({ task, project, branch }) => ({
+      task,
+      events: byTask[task]?.map(({ pk }) => pk) ?? [],
+      labels: { device, project, branch },
     }))
     // The verdict has turned down, under these same locks, every task that could be refused here.
-    yield* shareTurns(author, { kind: "turns", team, parts }).pipe(
+    yield* shareTurns(author, { team, parts }).pipe(
       Effect.catchTags({ ShareRefused: Effect.die, PlanRefused: Effect.die }),
     )
   })
@@ -102,6 +107,6 @@ export const takeBatch: typeof ingest = Effect.fnUntraced(function* (owner, scop
   })
   const answer = yield* ingest(owner, scope, device, batch, factsOf)
   const stored = batch.events.flatMap((event, at) => (event && answer.results[at]?.status !== "rejected" ? event : []))
-  if (team !== null && stored.length > 0) yield* shareStored(owner, team, stored)
+  if (team !== null && stored.length > 0) yield* shareStored(owner, device, team, stored)
   return answer
 })

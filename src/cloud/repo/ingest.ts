@@ -178,28 +178,16 @@ const showOwner: (
 const showTeams: (author: UserId, shared: ReadonlyArray<Accepted>, known: Known, now: number) => Query<void> =
   Effect.fnUntraced(function* (author, shared, known, now) {
     const sql = yield* SqlClient.SqlClient
-    const grants = shared.flatMap(({ event: { task }, route }) =>
-      route
-        ? {
-            task,
-            author,
-            team: route.team,
-            epoch: 1,
-            route: route.id,
-            state: "live",
-          }
-        : [],
-    )
+    const grants = shared.flatMap(({ event: { task, project, branch }, route }) => {
+      const labels = { device: known.device.id, project, branch }
+      return route ? { task, author, team: route.team, epoch: 1, route: route.id, state: "live", ...labels } : []
+    })
     if (grants.length === 0) return
     yield* sql`INSERT INTO grants ${sql.insert(grants)} ON CONFLICT DO NOTHING`
     for (const team of new Set(grants.map((grant) => grant.team))) {
       const events = shared.filter(({ route }) => route?.team === team)
       const before = yield* listingsOf(team, Arr.dedupe(events.map(({ event }) => event.task)))
-      const place = ({ task, project }: UploadEvent): { task: TaskId; project: ProjectId } => ({
-        task,
-        project: known.tasks.get(task)?.project ?? project,
-      })
-      yield* putListings(team, withEvents(author, before, events, place, now))
+      yield* putListings(team, withEvents(author, before, events, (event) => event, now))
     }
   })
 

@@ -48,16 +48,17 @@ const taskRows = rowsOf(
 
 export const selectTasks = Effect.fnUntraced(function* (view: Visibility, rest: Fragment) {
   const { part } = view
-  // A team is told of its own share only, whatever else the task is linked with.
+  // A team is told of its own share only, under that share's labels, whatever else the task is linked with.
   const team =
     view.team === undefined
       ? part`(SELECT min(s.team) FROM tasks m JOIN grants s ON s.task = m.id WHERE m.head = l.task AND s.state = 'live')`
       : part`l.scope`
+  const [branch, device] = view.team === undefined ? [part`t.branch`, part`t.device`] : [part`g.branch`, part`g.device`]
   const rows = yield* taskRows(
     view.selectListings(
-      part`l.task AS id, l.summary, l.active_at, l.activity_seq, t.branch, l.project AS project_id, l.author AS owner_id,
+      part`l.task AS id, l.summary, l.active_at, l.activity_seq, ${branch}, l.project AS project_id, l.author AS owner_id,
         (SELECT alias FROM projects p WHERE p.owner = l.author AND p.id = l.project) AS project,
-        (SELECT name FROM devices d WHERE d.id = t.device) AS device,
+        (SELECT name FROM devices d WHERE d.id = ${device}) AS device,
         (SELECT display_name FROM users u WHERE u.id = l.author) AS owner,
         ${team} AS team_id, (SELECT name FROM teams WHERE teams.id = ${team}) AS team_name`,
       rest,

@@ -31,9 +31,28 @@ export const TurnsAction = Schema.Struct({
   parts: Schema.Array(Schema.Struct({ task: TaskId, events: Schema.Array(Schema.Number) })),
 })
 
+/** What a team is told of where a task comes from. */
+const Labels = Schema.Struct({ device: DeviceId, project: ProjectId, branch: Schema.NullOr(Schema.String) })
+
+interface Part {
+  readonly task: TaskId
+  readonly events: ReadonlyArray<number>
+  /** Without them, the task's own. */
+  readonly labels?: typeof Labels.Type
+}
+
 const routeRows = rowsOf(Schema.Struct({ team: TeamId }))
-const taskRow = firstRowOf(Schema.Struct({ head: TaskId, project: ProjectId }))
+const taskRow = firstRowOf(Schema.Struct({ head: TaskId, ...Labels.fields }))
 const epochRow = firstRowOf(Schema.Struct({ epoch: Schema.Number }))
+
+/** Before a device shares a project. One that has joined anew takes the place of the device that it was. */
+export const claimProject = (owner: UserId, device: DeviceId, project: ProjectId, alias: string): Query<unknown> =>
+  Effect.flatMap(
+    SqlClient.SqlClient,
+    (sql) => sql`
+      INSERT INTO projects ${sql.insert({ owner, id: project, head: project, device, alias })}
+      ON CONFLICT (owner, id) DO UPDATE SET device = excluded.device`,
+  )
 
 /** An earlier route to another team keeps its tasks, and takes no new ones. */
 export const routeProject: (owner: UserId, action: typeof RouteAction.Type) => Query<void> = Effect.fnUntraced(
@@ -42,8 +61,7 @@ export const routeProject: (owner: UserId, action: typeof RouteAction.Type) => Q
     const current = sql`owner = ${owner} AND device = ${device} AND project = ${project} AND state = 'current'`
     if ((yield* sql`SELECT 1 FROM routes WHERE ${current} AND team = ${team}`).length > 0) return
     const replaced = yield* routeRows(sql`UPDATE routes SET state = 'replaced' WHERE ${current} RETURNING team`)
-    yield* sql`
-      INSERT INTO projects ${sql.insert({ owner, id: project, head: project, device, alias })} ON CONFLICT DO NOTHING`
+    yield* claimProject(owner, device, project, alias)
     yield* sql`
       INSERT INTO routes (id, owner, device, project, team, membership_epoch, state, created_at)
       VALUES (${randomId()}, ${owner}, ${device}, ${project}, ${team},
@@ -67,17 +85,19 @@ export const checkShareable: (tasks: ReadonlyArray<TaskId>, team: TeamId) => Que
   })
 
 /** Adds the events to a live grant. After one that ended, a new epoch shows these events and none from before. */
-export const shareTurns: (author: UserId, action: typeof TurnsAction.Type) => Query<void, ShareRefused | PlanRefused> =
+export const shareTurns: (author: UserId, turns: { readonly team: TeamId; readonly parts: ReadonlyArray<Part> }) => Query<void, ShareRefused | PlanRefused> =
   Effect.fnUntraced(function* (author, { team, parts }) {
     const sql = yield* SqlClient.SqlClient
     yield* lockTeamsOf(author)
-    for (const { task, events } of parts) {
+    for (const { task, events, labels } of parts) {
       yield* checkShareable([task], team)
-      const stored = yield* taskRow(sql`SELECT head, project FROM tasks WHERE id = ${task} AND deleted_seq IS NULL`)
+      const stored = yield* taskRow(sql`SELECT head, device, project, branch FROM tasks WHERE id = ${task} AND deleted_seq IS NULL`)
       if (stored === undefined) return yield* new PlanRefused({ reason: "stale" })
+      const { device, project, branch } = labels ?? stored
       const grant = yield* epochRow(sql`
-        INSERT INTO grants (task, author, team, epoch, state) VALUES (${task}, ${author}, ${team}, 1, 'live')
+        INSERT INTO grants ${sql.insert({ task, author, team, epoch: 1, state: "live", device, project, branch })}
         ON CONFLICT (task) DO UPDATE SET state = 'live',
+          device = excluded.device, project = excluded.project, branch = excluded.branch,
           epoch = CASE grants.state WHEN 'live' THEN grants.epoch ELSE grants.epoch + 1 END,
           route = CASE grants.state WHEN 'live' THEN grants.route END
         RETURNING epoch`)
@@ -87,7 +107,7 @@ export const shareTurns: (author: UserId, action: typeof TurnsAction.Type) => Qu
       for (const pks of Arr.chunksOf(events, 1000)) {
         yield* sql`UPDATE events SET ${shown} WHERE task = ${task} AND pk IN ${sql.in(pks)}`
       }
-      yield* relist(team, { task, author, project: stored.project }, sql`task = ${task} AND ${shown}`)
+      yield* relist(team, { task, author, project }, sql`task = ${task} AND ${shown}`)
       yield* amendListings(author, sql`task = ${stored.head}`)
       yield* audit([{ action: "shared", actor: author, subject: author, team, task, eventCount: events.length }])
     }

@@ -48,6 +48,7 @@ export const deleteTask: (
   const freed = yield* bytesRow(sql`SELECT sum(bytes) AS bytes FROM events WHERE ${sql.in("task", ids)}`)
   yield* sql`DELETE FROM events WHERE ${sql.in("task", ids)}`
   const seq = yield* advance(owner, 1, -(freed?.bytes ?? 0))
+  yield* sql`UPDATE grants SET branch = NULL WHERE ${sql.in("task", ids)}`
   yield* sql`UPDATE tasks SET branch = NULL, deleted_seq = ${seq} WHERE ${sql.in("id", ids)} AND deleted_seq IS NULL`
 })
 

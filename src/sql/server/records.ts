@@ -124,13 +124,17 @@ const tables = (serial: string): Migration =>
     )`,
     `CREATE INDEX routes_by_owner ON routes (owner)`,
     // One row per task for ever, which is what keeps a task to one team. Sharing it anew raises the epoch.
+    // The labels are those that the author agreed to show. The task's own may be from another device.
     `CREATE TABLE grants (
       task TEXT PRIMARY KEY,
       author TEXT NOT NULL,
       team TEXT NOT NULL,
       epoch INTEGER NOT NULL,
       route TEXT,
-      state TEXT NOT NULL
+      state TEXT NOT NULL,
+      device TEXT NOT NULL,
+      project TEXT NOT NULL,
+      branch TEXT
     )`,
     `CREATE INDEX grants_by_author ON grants (author, state)`,
   )
