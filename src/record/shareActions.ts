@@ -72,8 +72,11 @@ export const revokeTask = Effect.fn("revokeTask")(function* (account: Account, t
 /** `typed` is a folder on this device, or else the alias or id of any of the account's projects. */
 export const revokeProject = Effect.fn("revokeProject")(function* (account: Account, typed: string) {
   const routes = yield* Routes
-  const { id, alias } = (yield* routes.find(typed)) ?? (yield* findProject(account, typed))
-  yield* routes.revoke(account, { kind: "revokeProject", project: id })
+  const here = yield* routes.find(typed)
+  const { id, alias } = here ?? (yield* findProject(account, typed))
+  // A folder that was shared before `git init` is two projects by now.
+  const alike = (yield* routes.projects).filter(({ folder }) => folder === here?.folder).map((each) => each.id)
+  for (const project of here ? alike : [id]) yield* routes.revoke(account, { kind: "revokeProject", project })
   return { project: { id, alias }, confirmed: yield* confirmStops(account) }
 })
 

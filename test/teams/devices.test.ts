@@ -1,4 +1,5 @@
 // What a device stamps, queues and sends as accounts and shares change.
+import { execFileSync } from "node:child_process"
 import { rmSync } from "node:fs"
 import { afterAll, beforeAll, describe, expect, it } from "vitest"
 import { engines } from "../support/postgres.ts"
@@ -63,6 +64,19 @@ describe.each(engines)("teams from a device, on %s", (engine) => {
     await laptop.sync()
     expect(await seenBy("X")).toEqual([])
     expect(await textsFor(author)).toEqual([["a namesake"]])
+  })
+
+  it("revoking a folder ends what it shared before it became a repository", async () => {
+    const { laptop, ask, seenBy, shareProject } = await twoTeams(server)
+    const cwd = laptop.folder("notes")
+    await shareProject("X", cwd)
+    await ask("before git init", { cwd })
+    await laptop.sync()
+    expect(await seenBy("X")).toEqual([["before git init"]])
+    execFileSync("git", ["init", "--quiet", cwd])
+    await ask("in the repository", { cwd })
+    expect(await laptop.json(["share", "revoke", "--project", cwd])).toMatchObject({ confirmed: true })
+    expect(await seenBy("X")).toEqual([])
   })
 
   it("A28: in a shared project only a shared task stays shared when it is resumed", async () => {
