@@ -40,8 +40,8 @@ const ChatHistory = Schema.Struct({
 export class Inbox extends Context.Tag("ally/feishu/Inbox")<
   Inbox,
   {
-    /** Stores a message unless its id is known. Once this succeeds, Feishu may be acknowledged. */
-    readonly accept: (assistant: AssistantName, message: Message, action?: string) => Effect.Effect<void, SqlError>
+    /** Stores a message unless its id is known, and says whether it was new. Once this succeeds, Feishu may be acknowledged. */
+    readonly accept: (assistant: AssistantName, message: Message, action?: string) => Effect.Effect<boolean, SqlError>
     /** The next message to work on, beginning with those an earlier host left. */
     readonly take: Effect.Effect<Entry>
     /** Forgets a message's text and leaves no trace of its chat. For those whose sender is not allowed. */
@@ -114,6 +114,7 @@ export const make: Effect.Effect<Inbox["Type"], SqlError, SqlClient.SqlClient | 
         VALUES (${assistant}, ${message.id}, ${receivedAt}, ${encodeMessage(message)}, ${action})
         RETURNING id`
       if (inserted.length > 0) yield* waiting.offer({ assistant, message, action, receivedAt, recovered: false })
+      return inserted.length > 0
     }, Effect.uninterruptible),
 
     noteRebinding: Effect.fn("Inbox.noteRebinding")(function* ({ assistant, message }) {

@@ -47,8 +47,10 @@ export const receiveClick: (connection: Connection, event: ClickEvent) => Effect
     const admitted = admission(yield* access.roleOf(assistant, sender), command, { inGroup, bound: false })
     if (admitted !== "admitted") return toast("warning", words.clickForbidden)
 
+    // Any other button names what it acts on, so a second tap changes nothing more. This one would make another thread.
+    const once = command._tag === "New"
     const message = {
-      id: `click ${event.token || randomId()}`,
+      id: `click ${once ? click.key : event.token || randomId()}`,
       ...chatOf(click.surface),
       inGroup,
       sender,
@@ -56,6 +58,6 @@ export const receiveClick: (connection: Connection, event: ClickEvent) => Effect
       text: `/${click.action.split(" ", 1)[0]}`,
       attachments: [],
     }
-    yield* inbox.accept(assistant, message, click.action)
-    return toast("info", words.clickTaken)
+    const isNew = yield* inbox.accept(assistant, message, click.action)
+    return once && !isNew ? toast("warning", words.clickOutdated) : toast("info", words.clickTaken)
   })

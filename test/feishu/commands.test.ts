@@ -48,8 +48,13 @@ test("/threads, an ambiguous /takeover and a refused prompt have a button for ea
   await group.ask("in time", { expect: "echo: in time" })
   expect(await bot.thread(second)).toMatchObject({ owner: group.surface })
   await chat.ask("too late")
-  await chat.click("New thread")
+  const before = (await bot.threads()).length
+  const { card, button } = await chat.button("New thread")
+  const tap = async () => toastOf(await bot.feishu.deliver(bot.feishu.clickEvent(chat.user, card, button))).type
+  expect([await tap(), await tap()]).toEqual(["info", "warning"])
   await chat.next("Started thread")
+  await chat.ask("/help", { expect: "this list" })
+  expect(await bot.threads()).toHaveLength(before + 1)
   expect(bot.model.prompts()).not.toContain("too late")
 })
 
