@@ -130,6 +130,8 @@ export const layer: Layer.Layer<Conversations, never, Needs> = Layer.scoped(
     const signal = yield* HostSignal
     const [approvals, audience, live] = yield* Effect.all([Approvals, Audience, LiveTurns])
     const surfaces = yield* makeLanes<string>()
+    // What Codex has taken and the database has yet to note. Its history lacks a steer until the model has read it.
+    const unnoted = new Map<string, TurnId>()
 
     const boundThread = (
       assistant: Assistant,
@@ -158,9 +160,10 @@ export const layer: Layer.Layer<Conversations, never, Needs> = Layer.scoped(
     const send = Effect.fnUntraced(function* (thread: ManagedThread, prompt: Prompt, created: boolean) {
       const { surface, messageId } = prompt
       const codex = yield* access.client(prompt.assistant)
-      const earlier = prompt.recovered && !created ? yield* turnHolding(codex, thread.id, messageId) : undefined
+      const earlier = unnoted.get(messageId) ?? (prompt.recovered && !created ? yield* turnHolding(codex, thread.id, messageId) : undefined)
       const running = yield* awaited.inThread(thread.id)
       const turn = earlier ?? (yield* startTurn(codex, thread, prompt))
+      unnoted.set(messageId, turn)
       const { id, handle, assistant } = thread
       const steered = running.some((each) => each.turn === turn)
       const sent: Sent = { handle, created, steered, waiting: approvals.waitsIn(id) }
@@ -172,7 +175,8 @@ export const layer: Layer.Layer<Conversations, never, Needs> = Layer.scoped(
           audience.tell({ assistant, surface, handle, turn, messageId, notice: { _tag: "Working", thread: id } }),
         ]),
       )
-      // That turn is over, so no notification will come for it.
+      unnoted.delete(messageId)
+      // That turn may be over, and then no notification will come for it.
       if (earlier !== undefined) yield* signal.notify
       return sent
     })

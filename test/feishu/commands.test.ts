@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs"
 import { join } from "node:path"
+import Sqlite from "better-sqlite3"
 import { expect, onTestFinished } from "vitest"
 import { appServers } from "../support/world.ts"
 import { sharedBot, startThread, toastOf } from "./sharedBot.ts"
@@ -74,6 +75,24 @@ test("a click is answered while the chat's work is stuck, and then runs in its t
   await chat.next(`now writes to ${first}`)
   expect(chat.replies[before]!.text).toContain("Started thread")
   expect(await bot.thread(first!)).toMatchObject({ boundTo: [chat.surface] })
+})
+
+test("a message that joins a turn is sent once, though the database fails to note it at first", async ({ bot, chat }) => {
+  await startThread(chat)
+  const held = bot.model.hold("long work")
+  await chat.send("long work")
+  await bot.model.request("long work")
+  const database = new Sqlite(join(bot.allyHome, "ally.db"))
+  onTestFinished(() => void database.exec("DROP TRIGGER full_disk").close())
+  database.exec(`
+    CREATE TRIGGER full_disk BEFORE INSERT ON awaited_turns
+    WHEN unixepoch('subsec') * 1000 < (SELECT max(received_at) + 900 FROM feishu_inbox)
+    BEGIN SELECT RAISE(ABORT, 'database or disk is full'); END`)
+  await chat.ask("mind the gap", { expect: "Added to the running turn" })
+  held.release()
+  await chat.next("echo: mind the gap")
+  const { body } = await bot.model.request("mind the gap")
+  expect(JSON.stringify(body).match(/mind the gap/g)).toHaveLength(1)
 })
 
 test("a Stop button stops its own turn, though the chat has moved to another thread", async ({ bot, chat }) => {
