@@ -17,7 +17,12 @@ export const logFailure = <A, E, R>(work: Effect.Effect<A, E, R>): Effect.Effect
     Effect.asVoid,
     Effect.catchAll((error) => Effect.logWarning(`failed: ${error instanceof Error ? error.name : "unknown"}`)),
     Effect.catchAllDefect((defect) =>
-      Effect.logError("defect", defect instanceof Error ? [defect.name, defect.stack?.match(/^ +at .*/gm)] : "unknown"),
+      Effect.logError(
+        "defect",
+        defect instanceof Error
+          ? [defect.name, defect.stack?.replace(defect.message, "").match(/^ +at .*/gm)]
+          : "unknown",
+      ),
     ),
   )
 

@@ -160,7 +160,9 @@ export const layer: Layer.Layer<Conversations, never, Needs> = Layer.scoped(
     const send = Effect.fnUntraced(function* (thread: ManagedThread, prompt: Prompt, created: boolean) {
       const { surface, messageId } = prompt
       const codex = yield* access.client(prompt.assistant)
-      const earlier = unnoted.get(messageId) ?? (prompt.recovered && !created ? yield* turnHolding(codex, thread.id, messageId) : undefined)
+      const earlier =
+        unnoted.get(messageId) ??
+        (prompt.recovered && !created ? yield* turnHolding(codex, thread.id, messageId) : undefined)
       const running = yield* awaited.inThread(thread.id)
       const turn = earlier ?? (yield* startTurn(codex, thread, prompt))
       unnoted.set(messageId, turn)

@@ -3,6 +3,7 @@ import * as Deferred from "effect/Deferred"
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import * as Fiber from "effect/Fiber"
+import * as Logger from "effect/Logger"
 import { isStreamedOutput, threadsWrittenBy } from "../../src/codex/relayRules.ts"
 import {
   assistantNameFor,
@@ -12,7 +13,7 @@ import {
   workspaceForFolder,
 } from "../../src/domain/assistant.ts"
 import { randomHandle, readHandle } from "../../src/domain/handle.ts"
-import { makeLanes } from "../../src/domain/lanes.ts"
+import { logFailure, makeLanes } from "../../src/domain/lanes.ts"
 import { clip, oneLine } from "../../src/domain/text.ts"
 import { readTitle } from "../../src/domain/title.ts"
 
@@ -119,3 +120,16 @@ describe("lanes", () => {
     }),
   )
 })
+
+it.effect("a defect is logged without its message, even the lines of that which look like a stack", () =>
+  Effect.gen(function* () {
+    const logged = []
+    const keep = Logger.replace(
+      Logger.defaultLogger,
+      Logger.make(({ message }) => logged.push(message)),
+    )
+    yield* Effect.provide(logFailure(Effect.die(new Error("Cannot read:\n    at the secret plan"))), keep)
+    expect(JSON.stringify(logged)).toContain("rules.test.ts")
+    expect(JSON.stringify(logged)).not.toContain("secret")
+  }),
+)

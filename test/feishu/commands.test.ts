@@ -77,7 +77,10 @@ test("a click is answered while the chat's work is stuck, and then runs in its t
   expect(await bot.thread(first!)).toMatchObject({ boundTo: [chat.surface] })
 })
 
-test("a message that joins a turn is sent once, though the database fails to note it at first", async ({ bot, chat }) => {
+test("a message that joins a turn is sent once, though the database fails to note it at first", async ({
+  bot,
+  chat,
+}) => {
   await startThread(chat)
   const held = bot.model.hold("long work")
   await chat.send("long work")

@@ -69,7 +69,8 @@ const consentFor: (
 })
 
 /** Shows the team those of these stored events that it does not see yet, under the importing device's labels. */
-const shareStored: (author: UserId, device: DeviceId, team: TeamId, events: ReadonlyArray<UploadEvent>) => Query<void> = Effect.fnUntraced(function* (author, device, team, events) {
+const shareStored: (author: UserId, device: DeviceId, team: TeamId, events: ReadonlyArray<UploadEvent>) => Query<void> =
+  Effect.fnUntraced(function* (author, device, team, events) {
     const sql = yield* SqlClient.SqlClient
     const slots = events.map(({ task, turn, kind, ordinal }) => ({ task, turn, kind, ordinal }))
     const unseen = yield* pkRows(sql`

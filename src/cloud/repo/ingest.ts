@@ -187,7 +187,10 @@ const showTeams: (author: UserId, shared: ReadonlyArray<Accepted>, known: Known,
     for (const team of new Set(grants.map((grant) => grant.team))) {
       const events = shared.filter(({ route }) => route?.team === team)
       const before = yield* listingsOf(team, Arr.dedupe(events.map(({ event }) => event.task)))
-      yield* putListings(team, withEvents(author, before, events, (event) => event, now))
+      yield* putListings(
+        team,
+        withEvents(author, before, events, (event) => event, now),
+      )
     }
   })
 

@@ -85,33 +85,37 @@ export const checkShareable: (tasks: ReadonlyArray<TaskId>, team: TeamId) => Que
   })
 
 /** Adds the events to a live grant. After one that ended, a new epoch shows these events and none from before. */
-export const shareTurns: (author: UserId, turns: { readonly team: TeamId; readonly parts: ReadonlyArray<Part> }) => Query<void, ShareRefused | PlanRefused> =
-  Effect.fnUntraced(function* (author, { team, parts }) {
-    const sql = yield* SqlClient.SqlClient
-    yield* lockTeamsOf(author)
-    for (const { task, events, labels } of parts) {
-      yield* checkShareable([task], team)
-      const stored = yield* taskRow(sql`SELECT head, device, project, branch FROM tasks WHERE id = ${task} AND deleted_seq IS NULL`)
-      if (stored === undefined) return yield* new PlanRefused({ reason: "stale" })
-      const { device, project, branch } = labels ?? stored
-      const grant = yield* epochRow(sql`
+export const shareTurns: (
+  author: UserId,
+  turns: { readonly team: TeamId; readonly parts: ReadonlyArray<Part> },
+) => Query<void, ShareRefused | PlanRefused> = Effect.fnUntraced(function* (author, { team, parts }) {
+  const sql = yield* SqlClient.SqlClient
+  yield* lockTeamsOf(author)
+  for (const { task, events, labels } of parts) {
+    yield* checkShareable([task], team)
+    const stored = yield* taskRow(
+      sql`SELECT head, device, project, branch FROM tasks WHERE id = ${task} AND deleted_seq IS NULL`,
+    )
+    if (stored === undefined) return yield* new PlanRefused({ reason: "stale" })
+    const { device, project, branch } = labels ?? stored
+    const grant = yield* epochRow(sql`
         INSERT INTO grants ${sql.insert({ task, author, team, epoch: 1, state: "live", device, project, branch })}
         ON CONFLICT (task) DO UPDATE SET state = 'live',
           device = excluded.device, project = excluded.project, branch = excluded.branch,
           epoch = CASE grants.state WHEN 'live' THEN grants.epoch ELSE grants.epoch + 1 END,
           route = CASE grants.state WHEN 'live' THEN grants.route END
         RETURNING epoch`)
-      // No route adds to a grant that it did not make, and the device must learn that, or its events would be refused.
-      yield* sql`UPDATE tasks SET unshared = 1 WHERE id = (SELECT task FROM grants WHERE task = ${task} AND route IS NULL)`
-      const shown = sql`grant_epoch = ${grant?.epoch}`
-      for (const pks of Arr.chunksOf(events, 1000)) {
-        yield* sql`UPDATE events SET ${shown} WHERE task = ${task} AND pk IN ${sql.in(pks)}`
-      }
-      yield* relist(team, { task, author, project }, sql`task = ${task} AND ${shown}`)
-      yield* amendListings(author, sql`task = ${stored.head}`)
-      yield* audit([{ action: "shared", actor: author, subject: author, team, task, eventCount: events.length }])
+    // No route adds to a grant that it did not make, and the device must learn that, or its events would be refused.
+    yield* sql`UPDATE tasks SET unshared = 1 WHERE id = (SELECT task FROM grants WHERE task = ${task} AND route IS NULL)`
+    const shown = sql`grant_epoch = ${grant?.epoch}`
+    for (const pks of Arr.chunksOf(events, 1000)) {
+      yield* sql`UPDATE events SET ${shown} WHERE task = ${task} AND pk IN ${sql.in(pks)}`
     }
-  })
+    yield* relist(team, { task, author, project }, sql`task = ${task} AND ${shown}`)
+    yield* amendListings(author, sql`task = ${stored.head}`)
+    yield* audit([{ action: "shared", actor: author, subject: author, team, task, eventCount: events.length }])
+  }
+})
 
 export const hideTask: (act: Act, author: UserId, task: TaskId) => Query<void, TeamRefusal> = Effect.fnUntraced(
   function* (act, author, task) {
