@@ -59,7 +59,7 @@ describe.each(engines)("the operator's commands for users, on %s", (engine) => {
     expect(stream.events.at(-1)).toEqual(SIGNED_OUT)
     expect([await teamSees(), await signingIn("founder", PASSWORD)]).toEqual([0, "WrongCredentials"])
     expect(await previewing(open)).toBe("InviteRefused revoked")
-    expect((await world.ally(line("users"))).stdout).toMatch(/^mate +active +1 .*never\nmei +disabled +0 /m)
+    expect((await world.ally(line("users"))).stdout).toMatch(/^founder +disabled +0 .*\nmate +active +1 .*never/m)
 
     await world.json(line("enable-user", "founder"))
     expect(await outcome(founder, "GET", "/account")).toBe("NotSignedIn")
