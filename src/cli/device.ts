@@ -8,11 +8,11 @@ import { type Account, Accounts } from "../record/Accounts.ts"
 import { findDevice } from "../record/serverLookups.ts"
 import { pauseSync } from "../record/syncActions.ts"
 import { SyncClient } from "../record/SyncClient.ts"
+import { tellingHost } from "../threads/HostSignal.ts"
 import { command, group } from "./command.ts"
 import { note, result } from "./output.ts"
 import { consent } from "./prompts.ts"
 import { pauseHere, resumeHere } from "./sync.ts"
-import { tellingHost } from "./syncWords.ts"
 import { ago, table } from "./text.ts"
 
 const id = Args.text({ name: "ID" }).pipe(Args.withDescription("The device's name or id, as `ally device list` shows"))

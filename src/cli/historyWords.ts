@@ -1,9 +1,10 @@
 /** Backfill and import, in words. */
+import { lines } from "../domain/text.ts"
 import type { BackfillReport, Survey } from "../record/Backfill.ts"
 import type { ImportReport, Preview } from "../record/importReports.ts"
 import type { Gap, Gaps } from "../record/importScope.ts"
 import { quoted } from "./failures/wording.ts"
-import { lines, localWords, setbackWords } from "./syncWords.ts"
+import { localWords, setbackWords } from "./syncWords.ts"
 import { count, localTime, table } from "./text.ts"
 
 const day = (millis: number): string => localTime(new Date(millis).toISOString()).slice(0, 10)

@@ -2,12 +2,12 @@
 import * as Args from "@effect/cli/Args"
 import * as Effect from "effect/Effect"
 import { shortId } from "../domain/naming.ts"
+import { lines } from "../domain/text.ts"
 import { Accounts } from "../record/Accounts.ts"
 import { readTask } from "../record/serverLookups.ts"
 import { SyncClient } from "../record/SyncClient.ts"
 import { action } from "./command.ts"
 import { result } from "./output.ts"
-import { lines } from "./syncWords.ts"
 import { taskName } from "./taskLists.ts"
 import { taskArgument } from "./taskOptions.ts"
 

@@ -1,6 +1,6 @@
 /** What a person is asked to agree to. */
+import { lines } from "../domain/text.ts"
 import type { Terms } from "../protocol/plans.ts"
-import { lines } from "./syncWords.ts"
 import { clip, count, table } from "./text.ts"
 
 const noticeWords: Record<Terms["notices"][number], string> = {

@@ -1,25 +1,13 @@
 /** The state of sync, in words. */
-import * as Effect from "effect/Effect"
 import type { Halt, LocalReason } from "../domain/stamping.ts"
 import { LossReason, type Obstacle, type SyncState } from "../domain/syncState.ts"
+import { lines } from "../domain/text.ts"
 import type { Setback } from "../protocol/uploads.ts"
 import type { CodexHome } from "../record/Recording.ts"
 import type { SyncStatus } from "../record/syncStatus.ts"
-import { HostSignal } from "../threads/HostSignal.ts"
 import { ago, count, table } from "./text.ts"
 
 export const STOPPED_HERE = "Stopped here, server confirmation pending"
-
-/** Joins the lines that apply. */
-export const lines = (...all: ReadonlyArray<string | false | null | undefined>): string =>
-  all.filter((line) => typeof line === "string").join("\n")
-
-/** Has a running host look again afterwards, since even a command that failed may have committed a stop. */
-export const tellingHost = <A, E, R>(work: Effect.Effect<A, E, R>): Effect.Effect<A, E, R | HostSignal> =>
-  Effect.ensuring(
-    work,
-    Effect.flatMap(HostSignal, ({ notify }) => notify),
-  )
 
 export const haltWords: Record<Halt, string> = {
   paused: "Sync is paused. To go on, run `ally sync resume`.",

@@ -15,7 +15,7 @@ import { enableSync, pauseSync, planSync, resumeSync } from "../record/syncActio
 import { SyncClient } from "../record/SyncClient.ts"
 import { syncStatus } from "../record/syncStatus.ts"
 import { Uploader } from "../record/Uploader.ts"
-import { HostSignal } from "../threads/HostSignal.ts"
+import { tellingHost } from "../threads/HostSignal.ts"
 import { type Failure, refusing } from "./refusing.ts"
 import { typedFolder } from "./typedFolder.ts"
 
@@ -26,7 +26,7 @@ const asAccount = <A, E, R>(work: (account: Account) => Effect.Effect<A, E, R>) 
 const changing = <R>(work: Effect.Effect<unknown, Failure, R>) =>
   Effect.flatMap(Collector, ({ drain }) => drain).pipe(
     Effect.zipRight(work),
-    Effect.ensuring(Effect.flatMap(HostSignal, ({ notify }) => notify)),
+    tellingHost,
     Effect.asVoid,
     Effect.uninterruptible,
     refusing,

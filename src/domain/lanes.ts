@@ -2,6 +2,7 @@ import * as Deferred from "effect/Deferred"
 import * as Effect from "effect/Effect"
 import * as FiberSet from "effect/FiberSet"
 import type * as Scope from "effect/Scope"
+import { logFailure } from "./logFailure.ts"
 
 /** Work under one key runs one piece at a time, in the order it was handed in. Keys never wait for each other. */
 export interface Lanes<Key> {
@@ -10,21 +11,6 @@ export interface Lanes<Key> {
   /** Takes a place in the lane and returns at once. A failure is logged and the lane goes on. */
   readonly submit: <E, R>(key: Key, work: Effect.Effect<unknown, E, R>) => Effect.Effect<void, never, R>
 }
-
-/** Logs which failure it was and nothing of its content, which may be someone's text. */
-export const logFailure = <A, E, R>(work: Effect.Effect<A, E, R>): Effect.Effect<void, never, R> =>
-  work.pipe(
-    Effect.asVoid,
-    Effect.catchAll((error) => Effect.logWarning(`failed: ${error instanceof Error ? error.name : "unknown"}`)),
-    Effect.catchAllDefect((defect) =>
-      Effect.logError(
-        "defect",
-        defect instanceof Error
-          ? [defect.name, defect.stack?.replace(defect.message, "").match(/^ +at .*/gm)]
-          : "unknown",
-      ),
-    ),
-  )
 
 export const makeLanes = <Key>(): Effect.Effect<Lanes<Key>, never, Scope.Scope> =>
   Effect.gen(function* () {

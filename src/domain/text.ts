@@ -27,3 +27,8 @@ export const fenced = (code: string, language = ""): string => {
   const fence = "`".repeat(longest + 1)
   return `${fence}${language}\n${code}\n${fence}`
 }
+
+/** Joins the lines that apply. */
+export const lines = (...all: ReadonlyArray<string | false | null | undefined>): string =>
+  all.filter((line) => typeof line === "string").join("\n")
+

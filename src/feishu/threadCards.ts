@@ -2,7 +2,7 @@
 import { folderName } from "../domain/assistant.ts"
 import type { Handle } from "../domain/ids.ts"
 import { isChat, type Surface } from "../domain/surface.ts"
-import { clip, oneLine } from "../domain/text.ts"
+import { clip, lines, oneLine } from "../domain/text.ts"
 import { isVeiled, type Thread, type UnattachedThread } from "../domain/thread.ts"
 import type { Notice } from "../threads/Audience.ts"
 import type { ThreadState } from "../threads/Conversations.ts"
@@ -22,9 +22,6 @@ export type Saying = string | Card
 
 /** A row with a button takes seven of a card's 200 elements. */
 const maxRows = 20
-
-export const lines = (...parts: ReadonlyArray<string | false>): string =>
-  parts.filter((part) => part !== false).join("\n")
 
 export const surfaceName = ({ words, surface: here }: Omit<Reader, "now">, surface: Surface): string => {
   if (surface === here) return words.thisChat

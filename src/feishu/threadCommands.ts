@@ -1,7 +1,7 @@
 /** The commands that show or arrange threads. None of them writes to a thread, or changes a binding or an owner. */
 import type { SqlError } from "@effect/sql/SqlError"
 import * as Effect from "effect/Effect"
-import { fenced } from "../domain/text.ts"
+import { fenced, lines } from "../domain/text.ts"
 import type { Assistant } from "../domain/assistant.ts"
 import { readHandle } from "../domain/handle.ts"
 import type { Handle } from "../domain/ids.ts"
@@ -12,7 +12,7 @@ import { Conversations } from "../threads/Conversations.ts"
 import { ThreadActions } from "../threads/ThreadActions.ts"
 import { Watches } from "../threads/Watches.ts"
 import type { Command } from "./commands.ts"
-import { choiceCard, lines, listingCard, type Reader, type Saying, statusCard, watchedCard } from "./threadCards.ts"
+import { choiceCard, listingCard, type Reader, type Saying, statusCard, watchedCard } from "./threadCards.ts"
 import type { Refusal } from "./wording.ts"
 
 type Tag = "Threads" | "Status" | "Codex" | "Rename" | "Archive" | "Attach" | "AttachAll" | "Watch" | "Unwatch"

@@ -1,7 +1,7 @@
 /** Puts results, notices and failures into a catalogue's words. */
 import { folderName } from "../domain/assistant.ts"
 import type { UnknownAssistant, UnknownWorkspace } from "../domain/errors.ts"
-import { oneLine } from "../domain/text.ts"
+import { lines, oneLine } from "../domain/text.ts"
 import type { UnknownCodexThread } from "../threads/Attachments.ts"
 import type { DecideError } from "../threads/Approvals.ts"
 import type { InterruptError, PromptError } from "../threads/Conversations.ts"
@@ -10,16 +10,7 @@ import { actions } from "./buttons.ts"
 import type { Catalogue } from "./catalogue.ts"
 import type { Command } from "./commands.ts"
 import type { InputRefused } from "./Intake.ts"
-import {
-  attachChoiceCard,
-  choiceCard,
-  lines,
-  plainCard,
-  type Reader,
-  type Saying,
-  surfaceName,
-  threadButton,
-} from "./threadCards.ts"
+import { attachChoiceCard, choiceCard, plainCard, type Reader, type Saying, surfaceName, threadButton } from "./threadCards.ts"
 
 /** Every failure that a chat is told of. */
 export type Refusal = Exclude<

@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import * as FiberSet from "effect/FiberSet"
 import * as Layer from "effect/Layer"
 import type * as Scope from "effect/Scope"
-import { logFailure } from "../domain/lanes.ts"
+import { logFailure } from "../domain/logFailure.ts"
 
 /** A hint to the host that the database has changed. It carries nothing, and does nothing when no host runs. */
 export class HostSignal extends Context.Tag("ally/HostSignal")<
@@ -13,6 +13,13 @@ export class HostSignal extends Context.Tag("ally/HostSignal")<
     readonly notify: Effect.Effect<void>
   }
 >() {}
+
+/** Has a running host look again afterwards, since even an action that failed may have committed a stop. */
+export const tellingHost = <A, E, R>(work: Effect.Effect<A, E, R>): Effect.Effect<A, E, R | HostSignal> =>
+  Effect.ensuring(
+    work,
+    Effect.flatMap(HostSignal, ({ notify }) => notify),
+  )
 
 /** The host's end of `HostSignal`. */
 export class HostHints extends Context.Tag("ally/HostHints")<

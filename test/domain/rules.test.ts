@@ -13,7 +13,8 @@ import {
   workspaceForFolder,
 } from "../../src/domain/assistant.ts"
 import { randomHandle, readHandle } from "../../src/domain/handle.ts"
-import { logFailure, makeLanes } from "../../src/domain/lanes.ts"
+import { makeLanes } from "../../src/domain/lanes.ts"
+import { logFailure } from "../../src/domain/logFailure.ts"
 import { clip, oneLine } from "../../src/domain/text.ts"
 import { readTitle } from "../../src/domain/title.ts"
 

@@ -8,7 +8,7 @@ import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as Predicate from "effect/Predicate"
 import { randomId } from "../../domain/digest.ts"
-import { logFailure } from "../../domain/lanes.ts"
+import { logFailure } from "../../domain/logFailure.ts"
 import { InvalidRequest, ServerBug, UnknownRoute } from "../../protocol/errors.ts"
 
 const setHeader = (name: string, value: string): Effect.Effect<void> =>

@@ -3,7 +3,7 @@ import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import type * as Scope from "effect/Scope"
-import { logFailure } from "../../domain/lanes.ts"
+import { logFailure } from "../../domain/logFailure.ts"
 import { rowsOf } from "../../sql/rows.ts"
 
 export interface ScopeWatch {

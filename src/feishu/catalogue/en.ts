@@ -1,4 +1,4 @@
-import { progressEn } from "./progress.ts"
+import type { Activity } from "../../threads/LiveTurns.ts"
 
 export const en = {
   help: [
@@ -128,7 +128,19 @@ export const en = {
   requestDeclined: (method: string) =>
     `Codex asked for something that a chat cannot answer (${method}) and was told no. Send /codex to go on in the terminal.`,
 
-  progress: progressEn,
+  progress: {
+  states: { working: "Working", done: "Done", stopped: "Stopped", failed: "Failed", gone: "No longer followed here" },
+  elapsed: (minutes: number, seconds: number) => (minutes > 0 ? `${minutes} min ${seconds} s` : `${seconds} s`),
+  activities: {
+    thinking: "Thinking",
+    writing: "Writing",
+    running: "Running",
+    editing: "Editing",
+    searching: "Searching",
+    usingTool: "Using a tool",
+  } satisfies Record<Activity["kind"], string>,
+  stop: "Stop",
+},
   masked: "(Feishu's content audit refused this message, so e-mail addresses and phone numbers are hidden.)",
   refusedByAudit: "Feishu's content audit refused a reply. Send /codex to read the thread in the terminal.",
   undeliverable: (reason: string) =>
