@@ -5,8 +5,8 @@ import type { Snippet, Task, TaskEvent } from "../protocol/reads.ts"
 import type { LocalTask } from "../record/Journal.ts"
 import type { Span } from "./output.ts"
 import { localWords } from "./syncWords.ts"
-import { ago, clip, columnsTable, count, oneLine, width } from "./text.ts"
-import type { Screen } from "./threadLists.ts"
+import { ago, clip, columnsTable, count, oneLine } from "./text.ts"
+import { fitted, type Screen } from "./threadLists.ts"
 
 type Listed = Task & Partial<Pick<LocalTask, "handle" | "staysLocal">>
 
@@ -38,11 +38,11 @@ interface Column {
 }
 
 /** A heading and a row for each task. */
-const tableLines = (tasks: ReadonlyArray<Listed>, { now, columns }: Screen, ofTeam: boolean): ReadonlyArray<string> => {
+const tableLines = (tasks: ReadonlyArray<Listed>, screen: Screen, ofTeam: boolean): ReadonlyArray<string> => {
   const candidates: ReadonlyArray<Column | false> = [
     { heading: "ID", cell: ({ id }) => shortId(id) },
     tasks.some(({ handle }) => handle) && { heading: "HANDLE", cell: ({ handle }) => handle ?? "-" },
-    { heading: "ACTIVE", cell: ({ lastActiveAt }) => ago(Date.parse(lastActiveAt), now) },
+    { heading: "ACTIVE", cell: ({ lastActiveAt }) => ago(Date.parse(lastActiveAt), screen.now) },
     { heading: "STATE", cell: ({ state }) => stateWords[state] },
     ofTeam && { heading: "BY", cell: ({ owner }) => clip(owner, LABEL_CELLS) },
     { heading: "PROJECT", cell: ({ project }) => clip(project, LABEL_CELLS) },
@@ -60,9 +60,7 @@ const tableLines = (tasks: ReadonlyArray<Listed>, { now, columns }: Screen, ofTe
     { heading: "TITLE", cell: ({ title }) => title || "(no text)" },
   ]
   const shown = candidates.filter((column) => column !== false)
-  const lines = columnsTable(shown.map(({ heading, cell }) => [heading].concat(tasks.map(cell)))).split("\n")
-  // On a narrow terminal a wrapped row is better than one without its title.
-  return columns ? lines.map((line) => clip(line, Math.max(columns, width(lines[0] ?? "") + 20))) : lines
+  return fitted(columnsTable(shown.map(({ heading, cell }) => [heading].concat(tasks.map(cell)))), screen).split("\n")
 }
 
 export const taskTable = (tasks: ReadonlyArray<Listed>, screen: Screen, ofTeam: boolean): ReadonlyArray<Span> => {

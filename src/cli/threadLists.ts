@@ -19,7 +19,7 @@ export const currentScreen: Effect.Effect<Screen> = Effect.map(Clock.currentTime
 export const named = ({ handle, title }: Thread): string => (title === "" ? handle : `${handle} "${title}"`)
 
 /** Cuts the titles that end a table's rows, so that each fits one line of the terminal. */
-const fitted = (text: string, { columns }: Screen): string => {
+export const fitted = (text: string, { columns }: Screen): string => {
   if (!columns) return text
   const lines = text.split("\n")
   // On a narrow terminal a wrapped row is better than one without its title.

@@ -1,6 +1,5 @@
 /** The desk can run code on this machine, so neither another site nor another user of the machine may reach it. */
-import { timingSafeEqual } from "node:crypto"
-import { digest } from "../domain/digest.ts"
+import { sameSecret } from "../domain/digest.ts"
 
 export interface Visit {
   readonly url: URL
@@ -20,5 +19,5 @@ export const admit = (
   if (!/^\/api(\/|$)/.test(url.pathname)) return "page"
   // An event stream can carry no header.
   const given = authorization?.replace(/^Bearer /, "") ?? url.searchParams.get("token") ?? ""
-  return timingSafeEqual(Buffer.from(digest(given)), Buffer.from(digest(token))) ? "api" : "noToken"
+  return sameSecret(given, token) ? "api" : "noToken"
 }

@@ -1,9 +1,13 @@
-import { hash, randomBytes } from "node:crypto"
+import { hash, randomBytes, timingSafeEqual } from "node:crypto"
 import type { Slot } from "./event.ts"
 import { EventId, TaskId, TurnKey } from "./recordIds.ts"
 
 /** 128 bits, in hex. */
 export const digest = (text: string): string => hash("sha256", text).slice(0, 32)
+
+/** Compares in constant time. */
+export const sameSecret = (given: string, expected: string): boolean =>
+  timingSafeEqual(hash("sha256", given, "buffer"), hash("sha256", expected, "buffer"))
 
 export const randomId = (): string => randomBytes(16).toString("hex")
 

@@ -30,3 +30,6 @@ export const typedLabel = (what: string, typed: string): Either.Either<string, I
   const limit = LIMITS.nameCharacters
   return label === "" || label.length > limit ? Either.left(new InvalidLabel({ what, limit })) : Either.right(label)
 }
+
+/** A folder's or branch's name as the API takes it. A character may take two of a label's UTF-16 units. */
+export const asLabel = (name: string): string => oneLine(storable(name), LIMITS.nameCharacters / 2)

@@ -8,11 +8,11 @@ import * as Layer from "effect/Layer"
 import * as Redacted from "effect/Redacted"
 import * as Schema from "effect/Schema"
 import { randomInt } from "node:crypto"
+import { sameSecret } from "../domain/digest.ts"
 import type { AssistantName } from "../domain/ids.ts"
 import type { ChatSurface } from "../domain/surface.ts"
 import { foldTyped } from "../domain/text.ts"
 import { firstRowOf, rowsOf } from "../sql/rows.ts"
-import { sameSecret } from "./verification.ts"
 
 export const codeLife: Duration.Duration = Duration.minutes(10)
 export const maxGuesses = 5

@@ -18,6 +18,7 @@ import { clip, oneLine } from "../domain/text.ts"
 import type { Notice, Telling } from "../threads/Audience.ts"
 import { AwaitedTurns } from "../threads/AwaitedTurns.ts"
 import { type LiveTurn, LiveTurns } from "../threads/LiveTurns.ts"
+import { actions } from "./buttons.ts"
 import type { Card } from "./card.ts"
 import type { Catalogue } from "./catalogue.ts"
 import { Connections } from "./Connections.ts"
@@ -85,7 +86,7 @@ const busyCard = (words: Catalogue, { handle, turn }: TurnInChat, { activity, te
     { text: `${words.progress.activities[activity.kind]} ${activity.detail}`.trim() },
     ...(text.trim() === "" ? [] : [{ markdown: text }]),
   ],
-  buttons: [{ label: words.progress.stop, style: "danger", action: `stop ${handle} ${turn}` }],
+  buttons: [{ label: words.progress.stop, style: "danger", action: actions.stop(handle, turn) }],
 })
 
 const endText = (words: Catalogue, end: End): string => {

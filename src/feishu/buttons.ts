@@ -8,6 +8,7 @@ export const actions = {
   unwatch: (handle: string): string => `unwatch ${handle}`,
   attach: (id: ThreadId): string => `attach ${id}`,
   new: "new",
+  stop: (handle: string, turn: string | null): string => `stop ${handle} ${turn}`,
   approve: (request: string): string => `approve ${request}`,
   deny: (request: string): string => `deny ${request}`,
   answer: (request: string, label: string): string => `answer ${request} ${label}`,

@@ -4,7 +4,8 @@ import * as Predicate from "effect/Predicate"
 import * as Schema from "effect/Schema"
 import { fenced } from "../domain/text.ts"
 
-const optional = <A, I>(schema: Schema.Schema<A, I>) => Schema.optionalWith(schema, { nullable: true })
+/** Feishu leaves a field out, or gives null. */
+export const optional = <A, I>(schema: Schema.Schema<A, I>) => Schema.optionalWith(schema, { nullable: true })
 
 /** It goes into a URL's path. */
 const ResourceKey = Schema.String.pipe(Schema.pattern(/^[\w-]{1,200}$/))

@@ -1,7 +1,7 @@
 /** Gets one reply into its chat, in a lesser form if Feishu refuses the full one. */
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
-import { createHash } from "node:crypto"
+import { digest } from "../domain/digest.ts"
 import { actionsOf, type Card, type Entry } from "./card.ts"
 import { bare, cardBlocks, cardContent } from "./cardLayout.ts"
 import type { Delivered, StoredCard } from "./cardStore.ts"
@@ -40,7 +40,7 @@ const isFinal = because("Audited", "TooLong", "AnchorGone", "Refused")
 const unlessRefused = <A>(call: Effect.Effect<A, FeishuError>): Effect.Effect<A | undefined, FeishuError> =>
   Effect.catchIf(call, isFinal, () => Effect.succeed(undefined))
 
-const digest = (text: string): string => createHash("sha256").update(text).digest("hex").slice(0, 32)
+
 const entryDigest = (entry: Entry): string => digest(JSON.stringify(entry))
 
 /** A lesser form has a uuid of its own, and the same one on every retry. */

@@ -5,9 +5,9 @@
  * - A code fence is closed before a cut and opened again after it. A table gets its header again.
  */
 import { growth, isTableRule, maxTables } from "./markdown.ts"
-import { wireBytes } from "./post.ts"
+import { maxBytesPerCodePoint, wireBytes } from "./post.ts"
 
-const maxBytesPerCodePoint = 7
+
 
 const cost = (line: string): number => wireBytes(`${line}\n`) + growth(line)
 

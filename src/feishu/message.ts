@@ -1,12 +1,12 @@
 /** Turns Feishu's `im.message.receive_v1` event into the plain message that the rest of the bridge works on. */
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
-import { Content, readContent } from "./content.ts"
+import { Content, optional, readContent } from "./content.ts"
 
 /** Feishu's ids go into URL paths and surface names, so they may hold no separator. */
 export const FeishuId = Schema.String.pipe(Schema.pattern(/^[\w-]{1,128}$/))
 
-const optional = <A, I>(schema: Schema.Schema<A, I>) => Schema.optionalWith(schema, { nullable: true })
+
 
 /** Feishu writes an absent id as a missing field, as null or as an empty string. */
 export const AbsentOrId = optional(Schema.Union(FeishuId, Schema.Literal("")))

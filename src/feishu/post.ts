@@ -60,7 +60,7 @@ export const toContent = (blocks: ReadonlyArray<Block>): string =>
 export const wireBytes = (text: string): number => Buffer.byteLength(JSON.stringify(JSON.stringify(defuse(text)))) - 6
 const nodeBytes = 80
 const lineBreakBytes = wireBytes("\n")
-const maxBytesPerCodePoint = 7
+export const maxBytesPerCodePoint = 7
 
 /** Cuts a line that no part could hold, between code points. */
 const cutLine = (line: string, room: number): ReadonlyArray<string> =>

@@ -9,7 +9,8 @@ import * as Data from "effect/Data"
 import * as Option from "effect/Option"
 import * as Redacted from "effect/Redacted"
 import * as Schema from "effect/Schema"
-import { createDecipheriv, createHash, timingSafeEqual } from "node:crypto"
+import { createDecipheriv, createHash, hash } from "node:crypto"
+import { sameSecret } from "../domain/digest.ts"
 
 export interface WebhookSecrets {
   readonly encryptKey: Redacted.Redacted
@@ -38,15 +39,10 @@ const isEvent = Schema.is(
   Schema.Struct({ header: Schema.Struct({ event_type: Schema.String, token: Schema.String }), event: Schema.Object }),
 )
 
-const sha256 = (data: string): Buffer => createHash("sha256").update(data).digest()
-
-/** Compares in constant time. */
-export const sameSecret = (given: string, expected: string): boolean => timingSafeEqual(sha256(given), sha256(expected))
-
 export const decrypt: (key: Redacted.Redacted, base64: string) => Option.Option<string> = Option.liftThrowable(
   (key: Redacted.Redacted, base64: string) => {
     const bytes = Buffer.from(base64, "base64")
-    const decipher = createDecipheriv("aes-256-cbc", sha256(Redacted.value(key)), bytes.subarray(0, 16))
+    const decipher = createDecipheriv("aes-256-cbc", hash("sha256", Redacted.value(key), "buffer"), bytes.subarray(0, 16))
     return Buffer.concat([decipher.update(bytes.subarray(16)), decipher.final()]).toString()
   },
 )

@@ -6,8 +6,8 @@ import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { eventIdOf } from "../domain/digest.ts"
-import { LIMITS, storable } from "../domain/event.ts"
-import { oneLine } from "../domain/text.ts"
+import { LIMITS } from "../domain/event.ts"
+import { asLabel } from "../domain/naming.ts"
 import { type BatchResult, type ImportProof, UploadEvent } from "../protocol/uploads.ts"
 import { Flag, rowsOf } from "../sql/rows.ts"
 
@@ -31,7 +31,7 @@ const eventRows = rowsOf(
 const ENVELOPE_BYTES = 4096
 
 /** A folder or a branch can be named anything, and a name that the API refuses would hold up the queue. */
-const asLabel = (name: string): string => oneLine(storable(name), LIMITS.nameCharacters / 2) || "unnamed"
+const sendable = (name: string): string => asLabel(name) || "unnamed"
 
 /**
  * The oldest events of `source`, as many as one request holds. It is a FROM and a WHERE that call them `e`. `stamp`
@@ -53,8 +53,8 @@ export const readBatch: (
   const events = rows.map((row) => ({
     ...row,
     id: eventIdOf(row),
-    projectAlias: asLabel(row.projectAlias),
-    branch: row.branch === null ? null : asLabel(row.branch),
+    projectAlias: sendable(row.projectAlias),
+    branch: row.branch === null ? null : sendable(row.branch),
   }))
   let bytes = ENVELOPE_BYTES
   return Arr.takeWhile(events, (event) => (bytes += Buffer.byteLength(JSON.stringify(event)) + 1) <= LIMITS.batchBytes)

@@ -7,9 +7,8 @@ import * as Schema from "effect/Schema"
 import { existsSync, readFileSync, realpathSync } from "node:fs"
 import { basename, dirname, join, resolve } from "node:path"
 import { randomId } from "../domain/digest.ts"
-import { LIMITS, storable } from "../domain/event.ts"
+import { asLabel } from "../domain/naming.ts"
 import { ProjectId } from "../domain/recordIds.ts"
-import { oneLine } from "../domain/text.ts"
 import { firstRowOf } from "../sql/rows.ts"
 
 export interface Place {
@@ -26,8 +25,7 @@ const realPath = Option.liftThrowable((path: string) => realpathSync.native(path
 const read = Option.liftThrowable((file: string) => readFileSync(file, "utf8").trim())
 const textOf = (file: string): string => Option.getOrElse(read(file), () => "")
 
-// A character may take two of a label's UTF-16 units.
-const label = (text: string): string => oneLine(storable(text), LIMITS.nameCharacters / 2)
+
 
 const gitDirectoryOf = (folder: string): string | undefined => {
   const pointer = /^gitdir: (.+)/.exec(textOf(join(folder, ".git")))?.[1]
@@ -47,8 +45,8 @@ export const locateProject = (given: string): Place => {
   const path = Option.getOrElse(realPath(common), () => common)
   // No branch begins with a dot. A repository that keeps its references in a table has such a name in HEAD.
   const branch = git && /^ref: refs\/heads\/([^.].*)/.exec(textOf(join(git, "HEAD")))?.[1]
-  const alias = label(basename(folderOfProject(path)).replace(/\.git$/, "")) || "project"
-  return { folder, exists: Option.isSome(real), path, alias, branch: (branch && label(branch)) || null }
+  const alias = asLabel(basename(folderOfProject(path)).replace(/\.git$/, "")) || "project"
+  return { folder, exists: Option.isSome(real), path, alias, branch: (branch && asLabel(branch)) || null }
 }
 
 const idRow = firstRowOf(Schema.Struct({ id: ProjectId }))
