@@ -74,7 +74,7 @@ export interface Secret {
 }
 
 /** Takes a secret from the environment, else from a hidden prompt, else from the next line of stdin. */
-export const optionalSecret: (
+const optionalSecret: (
   secret: Secret,
 ) => Effect.Effect<Option.Option<Redacted.Redacted>, Declined, Prompt.Prompt.Environment> = Effect.fn("optionalSecret")(
   function* ({ label, variable }) {

@@ -12,7 +12,7 @@ import * as SynchronizedRef from "effect/SynchronizedRef"
 import { delimiter, resolve } from "node:path"
 import { capture, type NotRunnable, runInTerminal } from "./subprocess.ts"
 
-export const MINIMUM_VERSION: string = "0.177.0"
+const MINIMUM_VERSION: string = "0.177.0"
 export const TESTED_VERSION: string = "0.177.4"
 
 export class CodexMissing extends Schema.TaggedError<CodexMissing>()("CodexMissing", {

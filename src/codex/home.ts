@@ -122,7 +122,10 @@ const skillCopy =
     return name.startsWith("skills/") ? join(to, name) : setting
   }
 
-/** Takes in what the user changed in `from` since the last time, and keeps what was written in `to` meanwhile. */
+/**
+ * Takes in what the user changed in `from` since the last time, and keeps what was written in `to` meanwhile. The first
+ * refresh makes the home: from the user's set-up, never from their login or threads.
+ */
 export const refreshHome: (homes: Homes) => HomeEffect<Refreshed> = Effect.fn("refreshHome")(function* (homes: Homes) {
   const fs = yield* FileSystem.FileSystem
   const { from, to } = homes
@@ -147,5 +150,3 @@ export const refreshHome: (homes: Homes) => HomeEffect<Refreshed> = Effect.fn("r
   return { kept }
 })
 
-/** Makes a new home from the user's set-up, never from their login or threads. It is the first refresh. */
-export const seedHome = (homes: Homes): HomeEffect<void> => Effect.asVoid(refreshHome(homes))

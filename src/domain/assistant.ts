@@ -41,7 +41,7 @@ export const isInside = (folder: string, parent: string): boolean =>
   folder === parent || folder.startsWith(parent.endsWith("/") ? parent : `${parent}/`)
 
 /** The innermost workspace that holds `folder`. */
-export const workspaceHolding = (assistant: Assistant, folder: string): string | undefined =>
+const workspaceHolding = (assistant: Assistant, folder: string): string | undefined =>
   assistant.workspaces.filter((workspace) => isInside(folder, workspace)).sort((a, b) => b.length - a.length)[0]
 
 export const namedAssistant = (

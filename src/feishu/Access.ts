@@ -15,7 +15,7 @@ import { foldTyped } from "../domain/text.ts"
 import { firstRowOf, rowsOf } from "../sql/rows.ts"
 
 export const codeLife: Duration.Duration = Duration.minutes(10)
-export const maxGuesses = 5
+const maxGuesses = 5
 
 /** `closed`: no code is on offer, so the sender is owed no answer. */
 export type Redemption = "paired" | "refused" | "closed"

@@ -4,12 +4,12 @@ import * as Schema from "effect/Schema"
 import { Content, optional, readContent } from "./content.ts"
 
 /** Feishu's ids go into URL paths and surface names, so they may hold no separator. */
-export const FeishuId = Schema.String.pipe(Schema.pattern(/^[\w-]{1,128}$/))
+const FeishuId = Schema.String.pipe(Schema.pattern(/^[\w-]{1,128}$/))
 
 
 
 /** Feishu writes an absent id as a missing field, as null or as an empty string. */
-export const AbsentOrId = optional(Schema.Union(FeishuId, Schema.Literal("")))
+const AbsentOrId = optional(Schema.Union(FeishuId, Schema.Literal("")))
 
 const Mention = Schema.Struct({
   key: Schema.String,

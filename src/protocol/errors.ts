@@ -34,7 +34,7 @@ export class WrongCredentials extends Schema.TaggedError<WrongCredentials>()(
 /** It does not exist, or the caller may not see it. The two look the same. */
 export class NotFound extends Schema.TaggedError<NotFound>()(
   "NotFound",
-  { ...final, what: Schema.Literal("task", "device", "project", "plan", "team", "member", "invite", "share") },
+  { ...final, what: Schema.Literal("task", "device", "project", "plan", "team", "member", "invite") },
   HttpApiSchema.annotations({ status: 404 }),
 ) {}
 

@@ -48,10 +48,10 @@ export const CheckIn = Schema.Struct({
 })
 export type CheckIn = typeof CheckIn.Type
 
-/** The answer to a check-in. It confirms every intent, whatever else it says. */
 /** What a machine without a device has deleted. */
 export const Deletions = Schema.Struct({ tasks: Schema.Array(wireId(TaskId)).pipe(Schema.maxItems(MAX_INTENTS)) })
 
+/** The answer to a check-in. It confirms every intent, whatever else it says. */
 export const Policy = Schema.Struct({
   device: Schema.Struct({ name: Schema.String, state: DeviceState, epoch: Count }),
   /** The position that was sent is unknown here. The device must stop and say so, and keep the position it has. */

@@ -6,7 +6,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, sym
 import { dirname, join } from "node:path"
 import { parse } from "smol-toml"
 import { isServed } from "../../src/codex/controlSocket.ts"
-import { refreshHome, seedHome, userCodexHome } from "../../src/codex/home.ts"
+import { refreshHome, userCodexHome } from "../../src/codex/home.ts"
 import { scopedWorld } from "./harness.ts"
 
 const homes = Effect.map(scopedWorld, (world) => ({ world, from: world.codexHome, to: join(world.root, "assistant") }))
@@ -52,7 +52,7 @@ layer(NodeFileSystem.layer, { excludeTestServices: true })("an assistant's home"
       symlinkSync("..", join(from, "skills/on/circle"))
       symlinkSync("nowhere", join(from, "skills/dead"))
 
-      yield* seedHome({ from, to })
+      yield* refreshHome({ from, to })
 
       expect(readdirSync(to).sort()).toEqual(["AGENTS.md", "ally-seed.json", "config.toml", "rules", "skills"])
       expect(statSync(join(to, "config.toml")).mode & 0o777).toBe(0o600)
@@ -68,7 +68,7 @@ layer(NodeFileSystem.layer, { excludeTestServices: true })("an assistant's home"
     Effect.gen(function* () {
       const { world, from, to } = yield* homes
       write(from, { "config.toml": world.config.replace("daemon_auto_start = false", "daemon_auto_start = true") })
-      yield* seedHome({ from, to })
+      yield* refreshHome({ from, to })
       expect(configOf(to)).toMatchObject({ features: { daemon_auto_start: false } })
       const terminal = world.codexTerminal([], to)
       yield* Effect.promise(() => terminal.submit("hello").then(() => terminal.waitFor("echo: hello")))
@@ -79,7 +79,7 @@ layer(NodeFileSystem.layer, { excludeTestServices: true })("an assistant's home"
   it.scoped("starts empty for a user who has never run Codex", () =>
     Effect.gen(function* () {
       const { world, to } = yield* homes
-      yield* seedHome({ from: join(world.root, "absent"), to })
+      yield* refreshHome({ from: join(world.root, "absent"), to })
       expect(configOf(to)).toEqual({ features: { daemon_auto_start: false } })
     }),
   )
@@ -92,7 +92,7 @@ layer(NodeFileSystem.layer, { excludeTestServices: true })("an assistant's home"
         "config.toml": `model = "a"\nmodel_verbosity = "low"\n[mcp_servers.old]\ncommand = "old"
           [projects."/first"]\ntrust_level = "trusted"`,
       })
-      yield* seedHome({ from, to })
+      yield* refreshHome({ from, to })
       write(to, {
         "config.toml": `${read(to, "config.toml").replace('"low"', '"high"')}
           [mcp_servers.old.tools.search]\napproval_mode = "approve"
@@ -127,7 +127,7 @@ layer(NodeFileSystem.layer, { excludeTestServices: true })("an assistant's home"
     Effect.gen(function* () {
       const { from, to } = yield* homes
       write(from, { "AGENTS.md": "1", "skills/changed/SKILL.md": "1", "skills/removed/SKILL.md": "1" })
-      yield* seedHome({ from, to })
+      yield* refreshHome({ from, to })
       write(to, { "AGENTS.md": "own", "skills/own/SKILL.md": "own" })
       write(from, { "AGENTS.md": "2", "skills/changed/SKILL.md": "2", "skills/added/SKILL.md": "2" })
       rmSync(join(from, "skills/removed"), { recursive: true })
@@ -145,7 +145,7 @@ layer(NodeFileSystem.layer, { excludeTestServices: true })("an assistant's home"
       const { world, from, to } = yield* homes
       const broken = 'token = "private"\nmodel =\n'
       write(from, { "config.toml": broken, "AGENTS.md": "new" })
-      const error = yield* Effect.flip(seedHome({ from, to }))
+      const error = yield* Effect.flip(refreshHome({ from, to }))
       expect(error).toMatchObject({ _tag: "CodexConfigInvalid", path: join(from, "config.toml"), line: 2 })
       expect(JSON.stringify(error)).not.toContain("private")
       expect(existsSync(to)).toBe(false)

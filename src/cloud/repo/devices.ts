@@ -61,7 +61,7 @@ const shown = ({ id, name, state, lastSeenAt }: DeviceRow): Device => ({
 export const listDevices = (owner: UserId): Query<ReadonlyArray<Device>> =>
   Effect.map(devicesOf(owner), (devices) => devices.map(shown))
 
-export const ownDevice = (owner: UserId, id: DeviceId): Query<DeviceRow, NotFound> =>
+const ownDevice = (owner: UserId, id: DeviceId): Query<DeviceRow, NotFound> =>
   Effect.flatMap(devicesOf(owner, id), ([device]) =>
     device ? Effect.succeed(device) : new NotFound({ what: "device" }),
   )

@@ -20,7 +20,7 @@ const bytesRow = firstRowOf(Schema.Struct({ bytes: Schema.NullOr(Schema.Number) 
  * The owner's task and those linked with it. A task that is unknown here gets a row, so that what is decided about it
  * holds for events still on their way. Another account's task gives nothing, and no sign that it exists.
  */
-export const claimTask: (owner: UserId, task: TaskId) => Query<ReadonlyArray<TaskId>> = Effect.fnUntraced(
+const claimTask: (owner: UserId, task: TaskId) => Query<ReadonlyArray<TaskId>> = Effect.fnUntraced(
   function* (owner, task) {
     const sql = yield* SqlClient.SqlClient
     yield* sql`INSERT INTO tasks (id, owner, head) VALUES (${task}, ${owner}, ${task}) ON CONFLICT DO NOTHING`

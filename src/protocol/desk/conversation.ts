@@ -4,7 +4,7 @@ import * as Schema from "effect/Schema"
 import { TurnId } from "../../domain/ids.ts"
 import { handle } from "./threads.ts"
 
-export const StepKind = Schema.Literal("running", "editing", "searching", "usingTool")
+const StepKind = Schema.Literal("running", "editing", "searching", "usingTool")
 
 export const Entry = Schema.Union(
   Schema.Struct({
