@@ -6,7 +6,7 @@ import { fitting, shortId } from "../domain/naming.ts"
 import type { Device } from "../protocol/uploads.ts"
 import { type Account, Accounts } from "../record/Accounts.ts"
 import { findDevice } from "../record/serverLookups.ts"
-import { pauseSync } from "../record/syncActions.ts"
+import { revokeDevice } from "../record/syncActions.ts"
 import { SyncClient } from "../record/SyncClient.ts"
 import { tellingHost } from "../threads/HostSignal.ts"
 import { command, group } from "./command.ts"
@@ -84,11 +84,8 @@ const revoke = command(
     yield* consent(
       `Ally will revoke ${named(target)} for good. What it has uploaded stays; what it has not is refused.`,
     )
-    const isThis = target.id === account.device
-    if (isThis && !(yield* pauseSync)) yield* note("Stopped here, but not revoked until the server has answered.")
-    const path = { device: target.id }
-    const device = yield* (yield* SyncClient).call(account, (api) => api.devices.revoke({ path }))
-    if (isThis) yield* (yield* Accounts).halt(account, () => "revoked", Effect.void)
+    const unconfirmed = note("Stopped here, but not revoked until the server has answered.")
+    const device = yield* revokeDevice(account, target.id, unconfirmed)
     yield* result(device, `Revoked ${named(device)}.`)
   }, tellingHost),
 )

@@ -149,4 +149,3 @@ export const refreshHome: (homes: Homes) => HomeEffect<Refreshed> = Effect.fn("r
   yield* replaceFile(takenPath, Schema.encodeSync(Taken)({ config: printConfig(user), digests }))
   return { kept }
 })
-

@@ -64,7 +64,9 @@ const within = Effect.fnUntraced(function* (limit: Duration.DurationInput, condi
 })
 
 /** Asks, then forces, a process (or a group, by its negated id) to end, and tells whether `gone` came true. */
-export const terminate = Effect.fn("terminate")(function* (target: number, gone: Effect.Effect<boolean>) {
+export const terminate: (target: number, gone: Effect.Effect<boolean>) => Effect.Effect<boolean> = Effect.fn(
+  "terminate",
+)(function* (target, gone) {
   for (const signal of ["SIGTERM", "SIGKILL"]) {
     yield* Effect.ignore(Effect.try(() => process.kill(target, signal)))
     if (yield* within("3 seconds", gone)) return true

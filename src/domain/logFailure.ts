@@ -14,4 +14,3 @@ export const logFailure = <A, E, R>(work: Effect.Effect<A, E, R>): Effect.Effect
       ),
     ),
   )
-

@@ -31,4 +31,3 @@ export const fenced = (code: string, language = ""): string => {
 /** Joins the lines that apply. */
 export const lines = (...all: ReadonlyArray<string | false | null | undefined>): string =>
   all.filter((line) => typeof line === "string").join("\n")
-

@@ -40,7 +40,6 @@ const isFinal = because("Audited", "TooLong", "AnchorGone", "Refused")
 const unlessRefused = <A>(call: Effect.Effect<A, FeishuError>): Effect.Effect<A | undefined, FeishuError> =>
   Effect.catchIf(call, isFinal, () => Effect.succeed(undefined))
 
-
 const entryDigest = (entry: Entry): string => digest(JSON.stringify(entry))
 
 /** A lesser form has a uuid of its own, and the same one on every retry. */

@@ -7,8 +7,6 @@
 import { growth, isTableRule, maxTables } from "./markdown.ts"
 import { maxBytesPerCodePoint, wireBytes } from "./post.ts"
 
-
-
 const cost = (line: string): number => wireBytes(`${line}\n`) + growth(line)
 
 const fenceLine = /^([ \t]{0,40}(?:(?:[-+*]|\d{1,9}[.)]) )?)(`{3,40}(?=[^`]*$)|~{3,40})(.*)$/s

@@ -6,8 +6,6 @@ import { Content, optional, readContent } from "./content.ts"
 /** Feishu's ids go into URL paths and surface names, so they may hold no separator. */
 const FeishuId = Schema.String.pipe(Schema.pattern(/^[\w-]{1,128}$/))
 
-
-
 /** Feishu writes an absent id as a missing field, as null or as an empty string. */
 const AbsentOrId = optional(Schema.Union(FeishuId, Schema.Literal("")))
 

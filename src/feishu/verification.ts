@@ -42,7 +42,11 @@ const isEvent = Schema.is(
 export const decrypt: (key: Redacted.Redacted, base64: string) => Option.Option<string> = Option.liftThrowable(
   (key: Redacted.Redacted, base64: string) => {
     const bytes = Buffer.from(base64, "base64")
-    const decipher = createDecipheriv("aes-256-cbc", hash("sha256", Redacted.value(key), "buffer"), bytes.subarray(0, 16))
+    const decipher = createDecipheriv(
+      "aes-256-cbc",
+      hash("sha256", Redacted.value(key), "buffer"),
+      bytes.subarray(0, 16),
+    )
     return Buffer.concat([decipher.update(bytes.subarray(16)), decipher.final()]).toString()
   },
 )

@@ -10,7 +10,15 @@ import { actions } from "./buttons.ts"
 import type { Catalogue } from "./catalogue.ts"
 import type { Command } from "./commands.ts"
 import type { InputRefused } from "./Intake.ts"
-import { attachChoiceCard, choiceCard, plainCard, type Reader, type Saying, surfaceName, threadButton } from "./threadCards.ts"
+import {
+  attachChoiceCard,
+  choiceCard,
+  plainCard,
+  type Reader,
+  type Saying,
+  surfaceName,
+  threadButton,
+} from "./threadCards.ts"
 
 /** Every failure that a chat is told of. */
 export type Refusal = Exclude<

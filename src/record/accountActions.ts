@@ -3,13 +3,15 @@ import * as Effect from "effect/Effect"
 import type { Redacted } from "effect/Redacted"
 import * as Schema from "effect/Schema"
 import { typedInvite } from "../domain/inviteLink.ts"
-import { serverAddress } from "../domain/serverAddress.ts"
+import { type InvalidServerAddress, serverAddress } from "../domain/serverAddress.ts"
 import { foldTyped } from "../domain/text.ts"
 import type { Credentials, Session } from "../protocol/accounts.ts"
-import type { NameTaken } from "../protocol/errors.ts"
-import type { SignUp } from "../protocol/teams.ts"
-import { type Account, Accounts } from "./Accounts.ts"
+import type { InviteRefused, NameTaken, WrongCredentials } from "../protocol/errors.ts"
+import type { InvitePreview, SignUp, Team } from "../protocol/teams.ts"
+import { type Account, Accounts, type SignedOut } from "./Accounts.ts"
+import type { Action, Lookup } from "./action.ts"
 import { Intents } from "./Intents.ts"
+import type { TeamError } from "./serverLookups.ts"
 import { SyncClient } from "./SyncClient.ts"
 import { Uploader } from "./Uploader.ts"
 
@@ -26,6 +28,12 @@ export class InviteForOtherServer extends Schema.TaggedError<InviteForOtherServe
 
 /** Tells apart accounts of the same name. */
 export const fullName = ({ name, url }: Account): string => `${name}@${url.replace(/^https?:\/\//, "")}`
+
+export interface Arrival {
+  readonly account: Account
+  /** The account that was active before, and uploads no more. */
+  readonly left: Account | undefined
+}
 
 /** Lets go of the account that was active before `next`, if there was one. */
 const handOver = Effect.fnUntraced(function* (before: ReadonlyArray<Account>, next: Account) {
@@ -46,16 +54,29 @@ const adopt = Effect.fnUntraced(function* (url: string, session: Session) {
   return { account: yield* accounts.reread(account), left }
 })
 
-export const signIn = Effect.fn("signIn")(function* (url: string, payload: Credentials) {
-  return yield* adopt(url, yield* (yield* SyncClient).call({ url, token: null }, (api) => api.open.signIn({ payload })))
-})
+export const signIn: (url: string, payload: Credentials) => Action<Arrival, WrongCredentials> = Effect.fn("signIn")(
+  function* (url, payload) {
+    return yield* adopt(
+      url,
+      yield* (yield* SyncClient).call({ url, token: null }, (api) => api.open.signIn({ payload })),
+    )
+  },
+)
 
-export const previewInvite = Effect.fn("previewInvite")(function* (url: string, code: Redacted) {
+export const previewInvite: (url: string, code: Redacted) => Lookup<InvitePreview, InviteRefused> = Effect.fn(
+  "previewInvite",
+)(function* (url, code) {
   return yield* (yield* SyncClient).call({ url, token: null }, (api) => api.invited.preview({ payload: { code } }))
 })
 
 /** Makes the account and joins the invite's team. Whoever has that account already signs in to it and joins. */
-export const signUp = Effect.fn("signUp")(function* (url: string, { code, ...credentials }: SignUp) {
+export const signUp: (
+  url: string,
+  signUp: SignUp,
+) => Action<Arrival, NameTaken | WrongCredentials | InviteRefused | TeamError> = Effect.fn("signUp")(function* (
+  url,
+  { code, ...credentials },
+) {
   const { call } = yield* SyncClient
   const asExisting = Effect.fnUntraced(function* (taken: NameTaken) {
     const session = yield* call({ url, token: null }, (api) => api.open.signIn({ payload: credentials })).pipe(
@@ -74,35 +95,44 @@ export const signUp = Effect.fn("signUp")(function* (url: string, { code, ...cre
 })
 
 /** A link's code is never told to another server than its own. */
-export const joinTeam = Effect.fn("joinTeam")(function* (account: Account, typed: string) {
-  const { server: named, code } = typedInvite(typed)
-  const server = named === undefined ? account.url : yield* serverAddress(named)
-  if (server !== account.url) return yield* new InviteForOtherServer({ server })
-  return yield* (yield* SyncClient).call(account, (api) => api.teams.join({ payload: { code } }))
-})
+export const joinTeam: (
+  account: Account,
+  typed: string,
+) => Lookup<Team, InvalidServerAddress | InviteForOtherServer | InviteRefused | TeamError> = Effect.fn("joinTeam")(
+  function* (account, typed) {
+    const { server: named, code } = typedInvite(typed)
+    const server = named === undefined ? account.url : yield* serverAddress(named)
+    if (server !== account.url) return yield* new InviteForOtherServer({ server })
+    return yield* (yield* SyncClient).call(account, (api) => api.teams.join({ payload: { code } }))
+  },
+)
 
-export const switchAccount = Effect.fn("switchAccount")(function* (typed: string) {
-  const accounts = yield* Accounts
-  const signedIn = (yield* accounts.all).filter(({ token }) => token !== null)
-  const fits = signedIn.filter((each) => [each.name, fullName(each)].map(foldTyped).includes(foldTyped(typed)))
-  const [account, rival] = fits
-  if (account === undefined || rival !== undefined) {
-    const candidates = (rival ? fits : signedIn).map(fullName)
-    return yield* new UnclearAccount({ typed, ambiguous: rival !== undefined, candidates })
-  }
-  yield* accounts.activate(account)
-  return { account, left: yield* handOver(signedIn, account) }
-})
+export const switchAccount: (typed: string) => Action<Arrival, UnclearAccount> = Effect.fn("switchAccount")(
+  function* (typed) {
+    const accounts = yield* Accounts
+    const signedIn = (yield* accounts.all).filter(({ token }) => token !== null)
+    const fits = signedIn.filter((each) => [each.name, fullName(each)].map(foldTyped).includes(foldTyped(typed)))
+    const [account, rival] = fits
+    if (account === undefined || rival !== undefined) {
+      const candidates = (rival ? fits : signedIn).map(fullName)
+      return yield* new UnclearAccount({ typed, ambiguous: rival !== undefined, candidates })
+    }
+    yield* accounts.activate(account)
+    return { account, left: yield* handOver(signedIn, account) }
+  },
+)
 
 /** `ended` says whether the server, too, has ended the session. */
-export const signOut = Effect.gen(function* () {
-  const [accounts, uploader, { call }] = yield* Effect.all([Accounts, Uploader, SyncClient])
-  const account = yield* accounts.current
-  yield* accounts.signOut(account)
-  yield* uploader.leave(account)
-  const ended = yield* call(account, (api) => api.account.signOut()).pipe(
-    Effect.catchTag("NotSignedIn", () => Effect.void),
-    Effect.isSuccess,
-  )
-  return { account, ended }
-}).pipe(Effect.withSpan("signOut"))
+export const signOut: Action<{ readonly account: Account; readonly ended: boolean }, SignedOut> = Effect.gen(
+  function* () {
+    const [accounts, uploader, { call }] = yield* Effect.all([Accounts, Uploader, SyncClient])
+    const account = yield* accounts.current
+    yield* accounts.signOut(account)
+    yield* uploader.leave(account)
+    const ended = yield* call(account, (api) => api.account.signOut()).pipe(
+      Effect.catchTag("NotSignedIn", () => Effect.void),
+      Effect.isSuccess,
+    )
+    return { account, ended }
+  },
+).pipe(Effect.withSpan("signOut"))

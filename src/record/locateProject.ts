@@ -25,8 +25,6 @@ const realPath = Option.liftThrowable((path: string) => realpathSync.native(path
 const read = Option.liftThrowable((file: string) => readFileSync(file, "utf8").trim())
 const textOf = (file: string): string => Option.getOrElse(read(file), () => "")
 
-
-
 const gitDirectoryOf = (folder: string): string | undefined => {
   const pointer = /^gitdir: (.+)/.exec(textOf(join(folder, ".git")))?.[1]
   const directory = resolve(folder, pointer ?? ".git")

@@ -4,7 +4,19 @@ import * as Schema from "effect/Schema"
 import { fitting, idPrefix } from "../domain/naming.ts"
 import { TaskId, type TeamId } from "../domain/recordIds.ts"
 import { foldTyped, oneLine } from "../domain/text.ts"
-import type { PageQuery } from "../protocol/reads.ts"
+import type {
+  DeviceInactive,
+  InvalidCursor,
+  LastOwner,
+  LimitReached,
+  NotFound,
+  RoleRequired,
+  StaleVersion,
+} from "../protocol/errors.ts"
+import type { EventPage, PageQuery, Project } from "../protocol/reads.ts"
+import type { Member, Team } from "../protocol/teams.ts"
+import type { Device } from "../protocol/uploads.ts"
+import type { Lookup } from "./action.ts"
 import { UnknownProject, UnknownTask } from "./Journal.ts"
 import { type Server, SyncClient } from "./SyncClient.ts"
 
@@ -28,45 +40,71 @@ export class UnknownMember extends Schema.TaggedError<UnknownMember>()("UnknownM
 
 export class UnknownDevice extends Schema.TaggedError<UnknownDevice>()("UnknownDevice", { typed: Schema.String }) {}
 
-export const findProject = Effect.fn("findProject")(function* (server: Server, typed: string, team?: TeamId) {
-  const { projects } = yield* (yield* SyncClient).call(server, (api) => api.reads.projects({ urlParams: { team } }))
-  const fits = fitting(projects, typed, ({ alias }) => alias)
-  const candidates = fits.map(({ id, alias, owner, device }) => ({ id, label: `${alias} on ${owner}'s ${device}` }))
-  if (fits.length > 1) return yield* new AmbiguousProject({ typed, candidates })
-  return fits[0] ?? (yield* new UnknownProject({ typed: oneLine(typed, 60) }))
-})
+export type ReadError = NotFound | InvalidCursor
 
-export const findDevice = Effect.fn("findDevice")(function* (server: Server, typed: string) {
-  const { devices } = yield* (yield* SyncClient).call(server, (api) => api.devices.list())
-  const fits = fitting(devices, typed, ({ name }) => name)
-  const candidates = fits.map(({ id, name, state }) => ({ id, label: `${name}, ${state}` }))
-  if (fits.length > 1) return yield* new AmbiguousDevice({ typed, candidates })
-  return fits[0] ?? (yield* new UnknownDevice({ typed: oneLine(typed, 60) }))
-})
+export type TeamError = NotFound | RoleRequired | StaleVersion | LastOwner | LimitReached
 
-export const findTeam = Effect.fn("findTeam")(function* (server: Server, typed: string) {
-  const { teams } = yield* (yield* SyncClient).call(server, (api) => api.teams.list())
-  const fits = fitting(teams, typed, ({ name }) => name)
-  const candidates = (fits.length > 0 ? fits : teams).map(({ id, name, role }) => ({
-    id,
-    label: `${name}, as ${role}`,
-  }))
-  if (fits.length > 1) return yield* new AmbiguousTeam({ typed, candidates })
-  return fits[0] ?? (yield* new UnknownTeam({ typed: oneLine(typed, 60), candidates }))
-})
+export const findProject: (
+  server: Server,
+  typed: string,
+  team?: TeamId,
+) => Lookup<Project, AmbiguousProject | UnknownProject | ReadError> = Effect.fn("findProject")(
+  function* (server, typed, team) {
+    const { projects } = yield* (yield* SyncClient).call(server, (api) => api.reads.projects({ urlParams: { team } }))
+    const fits = fitting(projects, typed, ({ alias }) => alias)
+    const candidates = fits.map(({ id, alias, owner, device }) => ({ id, label: `${alias} on ${owner}'s ${device}` }))
+    if (fits.length > 1) return yield* new AmbiguousProject({ typed, candidates })
+    return fits[0] ?? (yield* new UnknownProject({ typed: oneLine(typed, 60) }))
+  },
+)
+
+export const findDevice: (
+  server: Server,
+  typed: string,
+) => Lookup<Device, AmbiguousDevice | UnknownDevice | NotFound | DeviceInactive> = Effect.fn("findDevice")(
+  function* (server, typed) {
+    const { devices } = yield* (yield* SyncClient).call(server, (api) => api.devices.list())
+    const fits = fitting(devices, typed, ({ name }) => name)
+    const candidates = fits.map(({ id, name, state }) => ({ id, label: `${name}, ${state}` }))
+    if (fits.length > 1) return yield* new AmbiguousDevice({ typed, candidates })
+    return fits[0] ?? (yield* new UnknownDevice({ typed: oneLine(typed, 60) }))
+  },
+)
+
+export const findTeam: (server: Server, typed: string) => Lookup<Team, AmbiguousTeam | UnknownTeam | TeamError> =
+  Effect.fn("findTeam")(function* (server, typed) {
+    const { teams } = yield* (yield* SyncClient).call(server, (api) => api.teams.list())
+    const fits = fitting(teams, typed, ({ name }) => name)
+    const candidates = (fits.length > 0 ? fits : teams).map(({ id, name, role }) => ({
+      id,
+      label: `${name}, as ${role}`,
+    }))
+    if (fits.length > 1) return yield* new AmbiguousTeam({ typed, candidates })
+    return fits[0] ?? (yield* new UnknownTeam({ typed: oneLine(typed, 60), candidates }))
+  })
 
 /** A user's name outranks display names, which anyone can set to it. */
-export const findMember = Effect.fn("findMember")(function* (server: Server, team: TeamId, typed: string) {
-  const { members } = yield* (yield* SyncClient).call(server, (api) => api.reads.members({ path: { team } }))
-  const named = members.filter(({ name }) => foldTyped(name) === foldTyped(typed))
-  const fits = named.length > 0 ? named : fitting(members, typed, ({ displayName }) => displayName)
-  const candidates = fits.map(({ id, name, displayName }) => ({ id, label: `${displayName}, user ${name}` }))
-  if (fits.length > 1) return yield* new AmbiguousMember({ typed, candidates })
-  return fits[0] ?? (yield* new UnknownMember({ typed: oneLine(typed, 60) }))
-})
+export const findMember: (
+  server: Server,
+  team: TeamId,
+  typed: string,
+) => Lookup<Member, AmbiguousMember | UnknownMember | ReadError> = Effect.fn("findMember")(
+  function* (server, team, typed) {
+    const { members } = yield* (yield* SyncClient).call(server, (api) => api.reads.members({ path: { team } }))
+    const named = members.filter(({ name }) => foldTyped(name) === foldTyped(typed))
+    const fits = named.length > 0 ? named : fitting(members, typed, ({ displayName }) => displayName)
+    const candidates = fits.map(({ id, name, displayName }) => ({ id, label: `${displayName}, user ${name}` }))
+    if (fits.length > 1) return yield* new AmbiguousMember({ typed, candidates })
+    return fits[0] ?? (yield* new UnknownMember({ typed: oneLine(typed, 60) }))
+  },
+)
 
 /** A page of the task whose id is, or begins with, `typed`. */
-export const readTask = Effect.fn("readTask")(function* (server: Server, typed: string, urlParams: PageQuery) {
+export const readTask: (
+  server: Server,
+  typed: string,
+  urlParams: PageQuery,
+) => Lookup<EventPage, UnknownTask | InvalidCursor> = Effect.fn("readTask")(function* (server, typed, urlParams) {
   const unknown = () => new UnknownTask({ typed: oneLine(typed, 60) })
   const prefix = idPrefix(typed)
   if (prefix === undefined) return yield* unknown()

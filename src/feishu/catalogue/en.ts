@@ -129,18 +129,18 @@ export const en = {
     `Codex asked for something that a chat cannot answer (${method}) and was told no. Send /codex to go on in the terminal.`,
 
   progress: {
-  states: { working: "Working", done: "Done", stopped: "Stopped", failed: "Failed", gone: "No longer followed here" },
-  elapsed: (minutes: number, seconds: number) => (minutes > 0 ? `${minutes} min ${seconds} s` : `${seconds} s`),
-  activities: {
-    thinking: "Thinking",
-    writing: "Writing",
-    running: "Running",
-    editing: "Editing",
-    searching: "Searching",
-    usingTool: "Using a tool",
-  } satisfies Record<Activity["kind"], string>,
-  stop: "Stop",
-},
+    states: { working: "Working", done: "Done", stopped: "Stopped", failed: "Failed", gone: "No longer followed here" },
+    elapsed: (minutes: number, seconds: number) => (minutes > 0 ? `${minutes} min ${seconds} s` : `${seconds} s`),
+    activities: {
+      thinking: "Thinking",
+      writing: "Writing",
+      running: "Running",
+      editing: "Editing",
+      searching: "Searching",
+      usingTool: "Using a tool",
+    } satisfies Record<Activity["kind"], string>,
+    stop: "Stop",
+  },
   masked: "(Feishu's content audit refused this message, so e-mail addresses and phone numbers are hidden.)",
   refusedByAudit: "Feishu's content audit refused a reply. Send /codex to read the thread in the terminal.",
   undeliverable: (reason: string) =>

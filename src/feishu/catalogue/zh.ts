@@ -1,6 +1,5 @@
 import type { en } from "./en.ts"
 
-
 export const zh: typeof en = {
   help: [
     "直接发消息，Codex 会在本聊天的会话里回答。在群里每条消息都要 @ 我。",
@@ -119,18 +118,18 @@ export const zh: typeof en = {
     `Codex 提出了无法在聊天里回应的请求（${method}），已代为拒绝。发送 /codex 可回到终端继续。`,
 
   progress: {
-  states: { working: "处理中", done: "已完成", stopped: "已停止", failed: "失败", gone: "这里不再跟进" },
-  elapsed: (minutes, seconds) => (minutes > 0 ? `${minutes} 分 ${seconds} 秒` : `${seconds} 秒`),
-  activities: {
-    thinking: "正在思考",
-    writing: "正在撰写",
-    running: "正在运行",
-    editing: "正在修改",
-    searching: "正在搜索",
-    usingTool: "正在使用工具",
+    states: { working: "处理中", done: "已完成", stopped: "已停止", failed: "失败", gone: "这里不再跟进" },
+    elapsed: (minutes, seconds) => (minutes > 0 ? `${minutes} 分 ${seconds} 秒` : `${seconds} 秒`),
+    activities: {
+      thinking: "正在思考",
+      writing: "正在撰写",
+      running: "正在运行",
+      editing: "正在修改",
+      searching: "正在搜索",
+      usingTool: "正在使用工具",
+    },
+    stop: "停止",
   },
-  stop: "停止",
-},
   masked: "（这条消息未通过飞书的内容审核，已隐去邮箱和电话号码。）",
   refusedByAudit: "有一条回复未通过飞书的内容审核。发送 /codex 可回到终端查看。",
   undeliverable: (reason) => `有一条回复未能送达（${reason}）。发送 /codex 可回到终端查看。`,
