@@ -9,9 +9,9 @@ import { isInside } from "../domain/assistant.ts"
 import { WorkspaceMissing } from "../domain/errors.ts"
 import type { TaskId } from "../domain/recordIds.ts"
 import type { Intent } from "../protocol/uploads.ts"
-import { firstRowOf } from "../sql/rows.ts"
+import { firstRowOf, rowsOf } from "../sql/rows.ts"
 import { folderOfProject, locateProject, projectAt } from "./locateProject.ts"
-import { policyInTables } from "./policyInTables.ts"
+import { exclusionsInTables, policyInTables } from "./policyInTables.ts"
 import { Spool, type SpoolUnusable } from "./Spool.ts"
 
 /** A project is named by any folder in it, and need not have been seen yet. */
@@ -38,7 +38,7 @@ export class Exclusions extends Context.Tag("ally/Exclusions")<
   }
 >() {}
 
-const epochRow = firstRowOf(Schema.Struct({ epoch: Schema.Number }))
+const epochRows = rowsOf(Schema.Struct({ id: Schema.String, epoch: Schema.Number }))
 const pathRow = firstRowOf(Schema.Struct({ path: Schema.String }))
 
 export const make: Effect.Effect<Exclusions["Type"], never, SqlClient.SqlClient | Spool> = Effect.gen(function* () {
@@ -62,11 +62,14 @@ export const make: Effect.Effect<Exclusions["Type"], never, SqlClient.SqlClient 
 
   const exclude = Effect.fn("Exclusions.exclude")(function* (subject: Subject) {
     const { table, id, folder } = yield* find(subject)
-    const raised = yield* epochRow(
-      sql`UPDATE ${sql(table)} SET excluded = 1, epoch = epoch + 1 WHERE id = ${id} AND NOT excluded RETURNING epoch`,
-    )
-    if (raised !== undefined) {
-      const intent: Intent = { kind: "exclude", subject: id, epoch: raised.epoch }
+    const before = yield* exclusionsInTables(sql)
+    const named = yield* sql`UPDATE ${sql(table)} SET excluded = 1 WHERE id = ${id} AND NOT excluded RETURNING id`
+    // What waits in the projects below a folder is held back with it.
+    const below = (yield* exclusionsInTables(sql)).projects.filter((project) => !before.projects.includes(project))
+    const raised = yield* epochRows(sql`
+      UPDATE ${sql(table)} SET epoch = epoch + 1 WHERE ${sql.in("id", named.length > 0 ? [id, ...below] : [])} RETURNING id, epoch`)
+    for (const { id: subject, epoch } of raised) {
+      const intent: Intent = { kind: "exclude", subject, epoch }
       yield* sql`INSERT INTO intents (account, intent) SELECT id, ${JSON.stringify(intent)} FROM accounts WHERE device NOT NULL`
     }
     return { id, folder, within: null }

@@ -98,6 +98,19 @@ describe.each(engines)("devices that sync to %s", (engine) => {
     expect(await stored(task)).toEqual(["once", "only"])
   })
 
+  it("excluding a folder holds back what waits in the projects below it", async () => {
+    const { network, laptop } = await person(server)
+    const [outer, inner] = [laptop.folder("clients"), laptop.folder("clients/bank")]
+    await (await laptop.startTask({ cwd: inner })).prompt("withheld below")
+    await (await laptop.startTask({ cwd: laptop.folder("clients-old") })).prompt("a neighbour")
+    await laptop.json(["record", "exclude", "--project", outer])
+    expect(await laptop.sync()).toMatchObject({ state: "synced", acked: 1, reasons: { rejected: { Excluded: 1 } } })
+    await laptop.json(["record", "include", "--project", outer])
+    await (await laptop.startTask({ cwd: inner })).prompt("welcome again")
+    expect(await laptop.sync()).toMatchObject({ state: "synced", acked: 2 })
+    expect(network.travelled()).not.toContain("withheld")
+  })
+
   it("A17 a pause, an exclusion or a revocation keeps out what was on its way", async () => {
     const { api, network, laptop, stored } = await person(server)
     const [{ id }] = (await api.get("/devices")).devices
