@@ -1,5 +1,5 @@
-import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
+import { steadyMillis } from "../domain/steadyTime.ts"
 import { RateLimited } from "../protocol/errors.ts"
 
 export interface RateLimit {
@@ -17,7 +17,7 @@ export const makeRateLimit = (burst: number, everyMs: number): Effect.Effect<Rat
     let sweptAt = 0
 
     const take = (key: string): Effect.Effect<void, RateLimited> =>
-      Effect.flatMap(Clock.currentTimeMillis, (now) => {
+      Effect.flatMap(steadyMillis, (now) => {
         if (now - sweptAt > SWEEP_EVERY_MS) {
           for (const [known, time] of fullAt) if (time <= now) fullAt.delete(known)
           sweptAt = now

@@ -1,12 +1,12 @@
 // What the system knows about other processes: /proc on Linux, where `ps` may not be installed, and `ps` on macOS.
 // A process can end between any two reads, so one that cannot be read counts as absent.
 import * as Arr from "effect/Array"
-import * as Clock from "effect/Clock"
 import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as Schedule from "effect/Schedule"
 import { readdirSync, readFileSync, readlinkSync } from "node:fs"
+import { steadyMillis } from "../domain/steadyTime.ts"
 import { capture } from "./subprocess.ts"
 
 export const isLinux: boolean = process.platform === "linux"
@@ -55,10 +55,10 @@ export const executableOf = (pid: number): Effect.Effect<string> =>
 
 const within = Effect.fnUntraced(function* (limit: Duration.DurationInput, condition: Effect.Effect<boolean>) {
   // A deadline and not `Effect.timeout`, which cannot interrupt inside a finalizer.
-  const deadline = (yield* Clock.currentTimeMillis) + Duration.toMillis(limit)
+  const deadline = (yield* steadyMillis) + Duration.toMillis(limit)
   yield* Effect.repeat(condition, {
     schedule: Schedule.spaced("15 millis"),
-    until: (met) => Effect.map(Clock.currentTimeMillis, (now) => met || now >= deadline),
+    until: (met) => Effect.map(steadyMillis, (now) => met || now >= deadline),
   })
   return yield* condition
 })

@@ -1,5 +1,4 @@
 import * as HttpApiBuilder from "@effect/platform/HttpApiBuilder"
-import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Fiber from "effect/Fiber"
 import { failureOf, type Item, textOf, type Turn } from "../codex/protocol.ts"
@@ -76,8 +75,7 @@ export const conversation = HttpApiBuilder.group(DeskApi, "conversation", (handl
 
     const decide = Effect.fnUntraced(function* (handle: string, request: string, response: Decision) {
       const { assistant } = yield* registry.byHandle(handle)
-      const receivedAt = yield* Clock.currentTimeMillis
-      yield* conversations.decide({ assistant, surface: "desk", handle, request, response, receivedAt })
+      yield* conversations.decide({ assistant, surface: "desk", handle, request, response })
     }, Effect.uninterruptible)
 
     return handlers

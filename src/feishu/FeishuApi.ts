@@ -14,6 +14,8 @@ import * as Redacted from "effect/Redacted"
 import * as Schema from "effect/Schema"
 import * as Stream from "effect/Stream"
 import * as SynchronizedRef from "effect/SynchronizedRef"
+import { steadyMillis } from "../domain/steadyTime.ts"
+import { makeFeishuClock } from "./feishuClock.ts"
 import { FeishuError, noAnswer, refusal } from "./FeishuError.ts"
 import type { Attachment } from "./content.ts"
 import { FetchedMessage } from "./message.ts"
@@ -43,6 +45,8 @@ export class FeishuApi extends Context.Tag("ally/FeishuApi")<
   {
     /** The bot's own open id. Succeeds only if the credentials are right and the app has a bot. */
     readonly botId: (app: Credentials) => Effect.Effect<string, FeishuError>
+    /** Milliseconds by which Feishu's clock is ahead of this machine's. It asks only when in doubt. */
+    readonly clockLead: (app: Credentials) => Effect.Effect<number>
     /** Posts to a chat or topic, and gives the message's id. */
     readonly send: (app: Credentials, post: OutgoingPost) => Effect.Effect<string, FeishuError>
     /** Replaces the content of a card. */
@@ -84,6 +88,7 @@ type TokenSlot = SynchronizedRef.SynchronizedRef<Option.Option<Token>>
 export const make: Effect.Effect<FeishuApi["Type"], never, HttpClient.HttpClient> = Effect.gen(function* () {
   const client = HttpClient.withTracerPropagation(yield* HttpClient.HttpClient, false)
   const slots = MutableHashMap.empty<Credentials, TokenSlot>()
+  const clock = makeFeishuClock()
 
   // A command that checks credentials has no database here. The host, which makes all other calls, has.
   const database = yield* Effect.serviceOption(SqlClient.SqlClient)
@@ -97,7 +102,9 @@ export const make: Effect.Effect<FeishuApi["Type"], never, HttpClient.HttpClient
     result: Result<A, I>,
   ): Effect.Effect<A, FeishuError> =>
     Effect.gen(function* () {
+      const askedAt = yield* steadyMillis
       const response = yield* client.execute(HttpClientRequest.prependUrl(request, `${origin}/open-apis`))
+      yield* clock.learn(response.headers["date"], askedAt)
       yield* count(appId)
       if ("raw" in result && response.status === 200) return result.raw(response)
       const body = yield* Effect.orElseSucceed(response.json, () => undefined)
@@ -159,6 +166,12 @@ export const make: Effect.Effect<FeishuApi["Type"], never, HttpClient.HttpClient
       const { bot } = yield* authorized(app, HttpClientRequest.get("/bot/v3/info"), BotInfo)
       return bot.open_id
     }),
+
+    // Any answer tells the time, and a token is needed for the reply anyway. With no answer, the last lead stands.
+    clockLead: (app) =>
+      SynchronizedRef.updateEffect(slotOf(app), (held) =>
+        Effect.flatMap(clock.isKnown, (known) => (known ? Effect.succeed(held) : Effect.asSome(fetchToken(app)))),
+      ).pipe(Effect.unlessEffect(clock.isKnown), Effect.ignore, Effect.map(clock.lead)),
 
     send: Effect.fn("FeishuApi.send")(function* (app, { chatId, topicAnchor, uuid, type, content }) {
       const post = { msg_type: type, content, uuid }

@@ -11,16 +11,17 @@ import type { Role } from "./Access.ts"
 import { catalogues } from "./catalogue.ts"
 import type { Command } from "./commands.ts"
 import { Connections } from "./Connections.ts"
+import { FeishuApi } from "./FeishuApi.ts"
 import { type Entry, Inbox, surfaceOf } from "./Inbox.ts"
 import { Intake } from "./Intake.ts"
-import { answersUpTo } from "./lateness.ts"
+import { leastAge } from "./lateness.ts"
 import { Replies } from "./Replies.ts"
 import { outcomeText } from "./requestCards.ts"
 import { type Reader, type Saying, takeoverText } from "./threadCards.ts"
 import { makeThreadCommands, type ThreadCommandNeeds } from "./threadCommands.ts"
 import { type Refusal, refusalSaying } from "./wording.ts"
 
-export type ChatNeeds = SqlClient.SqlClient | Inbox | Intake | Replies | Connections | Assistants | ThreadCommandNeeds
+export type ChatNeeds = SqlClient.SqlClient | Inbox | Intake | Replies | Connections | FeishuApi | Assistants | ThreadCommandNeeds
 
 export interface ChatActions {
   /** Settles a message and queues the answer to it, both or neither. */
@@ -35,6 +36,7 @@ export const makeChatActions: Effect.Effect<ChatActions, never, ChatNeeds> = Eff
   const intake = yield* Intake
   const replies = yield* Replies
   const connections = yield* Connections
+  const api = yield* FeishuApi
   const assistants = yield* Assistants
   const threads = yield* ThreadActions
   const conversations = yield* Conversations
@@ -54,6 +56,15 @@ export const makeChatActions: Effect.Effect<ChatActions, never, ChatNeeds> = Eff
     // The app was disconnected meanwhile, and its inbox went with it.
     Effect.catchTag("FeishuNotConnected", () => Effect.void),
     sql.withTransaction,
+  )
+
+  const ageOf = Effect.fnUntraced(
+    function* ({ assistant, message, receivedAt }: Entry) {
+      const lead = yield* api.clockLead(yield* connections.get(assistant))
+      const now = yield* Clock.currentTimeMillis
+      return leastAge({ written: now + lead - message.writtenAt, received: now - receivedAt })
+    },
+    Effect.catchTag("FeishuNotConnected", () => Effect.succeed(Infinity)),
   )
 
   const run: (entry: Entry, command: Command, role: Role) => Effect.Effect<unknown, Refusal | SqlError> = Effect.fn(
@@ -98,8 +109,8 @@ export const makeChatActions: Effect.Effect<ChatActions, never, ChatNeeds> = Eff
         return yield* inbox.settle(entry)
       case "Decide": {
         const { response, handle, request } = command
-        const receivedAt = answersUpTo(message.writtenAt, entry.receivedAt)
-        const verdict = { assistant: assistant.name, surface, response, handle, request, receivedAt }
+        const age = request === undefined ? yield* ageOf(entry) : undefined
+        const verdict = { assistant: assistant.name, surface, response, handle, request, age }
         // Whoever clicks is looking at the card, which shows the outcome: this click's, or an earlier one's.
         if (request !== undefined) {
           yield* Effect.catchTag(conversations.decide(verdict), "NothingToDecide", () => Effect.void)

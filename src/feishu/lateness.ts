@@ -7,7 +7,7 @@ export type Lateness = "superseded" | "stale"
 
 /**
  * Feishu redelivers for hours and promises no order. Running such a message would send it to a thread that its
- * writer did not mean, or undo a later choice of thread.
+ * writer did not mean, or undo a later choice of thread. All three times are by Feishu's clock.
  */
 export const lateness = (times: {
   readonly writtenAt: number
@@ -18,12 +18,12 @@ export const lateness = (times: {
   return times.reboundAt !== undefined && times.writtenAt < times.reboundAt ? "superseded" : undefined
 }
 
-/** How far this machine's clock may be ahead of Feishu's. */
+/** Feishu's time is known only to the second, plus the way from there. */
 const clockSlack = Duration.seconds(2)
 
 /**
- * The moment, by this machine's clock, after which nothing can be what a message answers. An `/approve` that Feishu
- * delivers minutes late must not approve a request that came in between.
+ * How long ago a message was surely written. An `/approve` that Feishu delivers minutes late must not approve a request
+ * that came in between.
  */
-export const answersUpTo = (writtenAt: number, receivedAt: number): number =>
-  Math.min(receivedAt, writtenAt + Duration.toMillis(clockSlack))
+export const leastAge = (since: { readonly written: number; readonly received: number }): number =>
+  Math.max(0, since.received, since.written - Duration.toMillis(clockSlack))

@@ -66,6 +66,17 @@ export const startWorker: Effect.Effect<void, never, WorkerNeeds | Scope.Scope> 
     return { ...entry, message: { ...message, topicId } }
   })
 
+  /** The time now, and the entry, by Feishu's clock. A click was timed by this machine's. */
+  const inFeishuTime = Effect.fnUntraced(function* (entry: Entry) {
+    const lead = yield* connections.get(entry.assistant).pipe(
+      Effect.flatMap(api.clockLead),
+      Effect.catchTag("FeishuNotConnected", () => Effect.succeed(0)),
+    )
+    const now = (yield* Clock.currentTimeMillis) + lead
+    const writtenAt = entry.action === null ? entry.message.writtenAt : Math.min(entry.message.writtenAt + lead, now)
+    return { now, entry: { ...entry, message: { ...entry.message, writtenAt } } }
+  })
+
   const work = Effect.fn("worker.work")(function* (received: Entry) {
     const { assistant, message } = received
     const command = commandOf(received)
@@ -76,16 +87,15 @@ export const startWorker: Effect.Effect<void, never, WorkerNeeds | Scope.Scope> 
     }
     if (role === undefined || !isHeard(role, message.inGroup)) return yield* meetStranger(received, command)
 
-    const entry = yield* withTopic(received)
+    const { now, entry } = yield* inFeishuTime(yield* withTopic(received))
     const bound = role === "guest" && (yield* bindings.boundThread(assistant, surfaceOf(entry.message))) !== undefined
     if (admission(role, command, { inGroup: message.inGroup, bound }) !== "admitted") {
       return yield* answer(entry, ({ words }) => words.notForGuests)
     }
     const history = yield* inbox.history(assistant, surfaceOf(entry.message))
-    const now = yield* Clock.currentTimeMillis
-    // A click is never redelivered, and is timed by another clock than messages are.
+    // A click is never redelivered, and its time is known only to the second.
     const reboundAt = entry.action === null ? (history?.reboundAt ?? undefined) : undefined
-    const late = lateness({ writtenAt: message.writtenAt, reboundAt, now })
+    const late = lateness({ writtenAt: entry.message.writtenAt, reboundAt, now })
     if (late !== undefined) {
       return yield* answer(entry, ({ words }) => words[entry.recovered ? "abandoned" : late](oneLine(message.text, 40)))
     }

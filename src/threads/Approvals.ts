@@ -1,5 +1,4 @@
 import type { SqlError } from "@effect/sql/SqlError"
-import * as Clock from "effect/Clock"
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
@@ -11,6 +10,7 @@ import { randomId } from "../domain/digest.ts"
 import type { OwnedElsewhere } from "../domain/errors.ts"
 import { readHandle } from "../domain/handle.ts"
 import { type AssistantName, Handle, type ThreadId } from "../domain/ids.ts"
+import { steadyMillis } from "../domain/steadyTime.ts"
 import { type HostedSurface, isHosted } from "../domain/surface.ts"
 import { Audience, type Notice, type Outcome } from "./Audience.ts"
 import { OwnerArbiter } from "./OwnerArbiter.ts"
@@ -36,8 +36,8 @@ export interface Verdict {
   readonly handle?: string | undefined
   /** The key that the request was shown under. A button gives it, so that it can answer no other. */
   readonly request?: string | undefined
-  /** When the verdict arrived, by this machine's clock. It cannot be about anything shown later. */
-  readonly receivedAt: number
+  /** How many milliseconds ago it was given. It cannot be about anything shown since. */
+  readonly age?: number | undefined
 }
 
 export interface Decided {
@@ -53,6 +53,7 @@ export interface Shown {
   readonly request: string
   readonly ask: Ask
   readonly surface: HostedSurface
+  /** In steady time. */
   readonly at: number
 }
 
@@ -119,7 +120,7 @@ export const make: Effect.Effect<Approvals["Type"], never, Audience | OwnerArbit
     })
 
   const show = Effect.fnUntraced(function* (open: Open, surface: HostedSurface, ask: Ask) {
-    const shown = { request: randomId(), ask, surface, at: yield* Clock.currentTimeMillis }
+    const shown = { request: randomId(), ask, surface, at: yield* steadyMillis }
     open.shown = shown
     // What could not be queued has not been seen, and must be neither answerable nor left unshown.
     yield* Effect.onError(tell(open, surface, { _tag: "Asked", ...shown }), () =>
@@ -143,13 +144,14 @@ export const make: Effect.Effect<Approvals["Type"], never, Audience | OwnerArbit
   })
 
   const decide = Effect.fn("Approvals.decide")(function* (verdict: Verdict) {
-    const { assistant, surface, handle, request, receivedAt } = verdict
+    const { assistant, surface, handle, request, age = 0 } = verdict
+    const givenAt = (yield* steadyMillis) - age
     const meant = [...requests].filter(
       ({ codex, thread, shown }) =>
         codex.isOpen() &&
         thread.assistant === assistant &&
         shown?.surface === surface &&
-        shown.at <= receivedAt &&
+        shown.at <= givenAt &&
         shown.request === (request ?? shown.request) &&
         (handle === undefined || thread.handle === readHandle(handle)),
     )

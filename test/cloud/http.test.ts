@@ -4,6 +4,7 @@ import { text } from "node:stream/consumers"
 import Sqlite from "better-sqlite3"
 import pg from "pg"
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest"
+import { movableClock } from "../support/clock.ts"
 import { administer, engines, freshDatabase } from "../support/postgres.ts"
 import { type Api, apiCaller, enrol, PASSWORD, type Server, startServer } from "../support/server.ts"
 import { createWorld, eventually, type World } from "../support/world.ts"
@@ -188,6 +189,18 @@ describe.each(engines)("the server on %s", (engine) => {
       expect(refused?.headers.get("retry-after")).toBe("1")
     }
     expect(await bystander.get("/account")).toMatchObject({ name: "bystander" })
+  })
+
+  it("locks nobody out when its clock is set back", async () => {
+    const clock = movableClock(world.folder(`clock-${engine}`))
+    clock.move(3600_000)
+    const replica = await startServer({ url: server.database }, [], clock.env)
+    onTestFinished(replica.stop)
+    const caller = apiCaller(replica.url, author.token)
+    await caller.get("/account")
+    clock.move(0)
+    await eventually(async () => (await caller.get("/account")) && clock.wasRead())
+    expect(await caller.get("/account")).toMatchObject({ name: "author" })
   })
 
   it("says in one line that its port is busy", async () => {
