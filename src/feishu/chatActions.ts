@@ -21,7 +21,8 @@ import { type Reader, type Saying, takeoverText } from "./threadCards.ts"
 import { makeThreadCommands, type ThreadCommandNeeds } from "./threadCommands.ts"
 import { type Refusal, refusalSaying } from "./wording.ts"
 
-export type ChatNeeds = SqlClient.SqlClient | Inbox | Intake | Replies | Connections | FeishuApi | Assistants | ThreadCommandNeeds
+export type ChatNeeds =
+  SqlClient.SqlClient | Inbox | Intake | Replies | Connections | FeishuApi | Assistants | ThreadCommandNeeds
 
 export interface ChatActions {
   /** Settles a message and queues the answer to it, both or neither. */

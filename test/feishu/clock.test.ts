@@ -26,12 +26,15 @@ test.for([5000, HOUR, -HOUR])("lateness is judged rightly on a clock %d ms ahead
   expect(await chat.ask("just after a click")).toContain("echo: just after a click")
 })
 
-test.for([5000, HOUR, -HOUR])("/approve answers what was shown, on a clock %d ms ahead", async (offset, { bot, chat }) => {
-  clock.move(offset)
-  bot.model.askToRun(`run ${offset}`, `touch made${offset}`)
-  await chat.ask(`run ${offset}`, { expect: "/approve" })
-  clock.move(offset - 60_000)
-  expect(await chat.ask("/approve", { writtenAt: Date.now() - 30_000 })).toContain("Nothing was waiting")
-  await chat.ask("/approve", { expect: `echo: run ${offset}` })
-  expect(existsSync(join(bot.workspace, `made${offset}`))).toBe(true)
-})
+test.for([5000, HOUR, -HOUR])(
+  "/approve answers what was shown, on a clock %d ms ahead",
+  async (offset, { bot, chat }) => {
+    clock.move(offset)
+    bot.model.askToRun(`run ${offset}`, `touch made${offset}`)
+    await chat.ask(`run ${offset}`, { expect: "/approve" })
+    clock.move(offset - 60_000)
+    expect(await chat.ask("/approve", { writtenAt: Date.now() - 30_000 })).toContain("Nothing was waiting")
+    await chat.ask("/approve", { expect: `echo: run ${offset}` })
+    expect(existsSync(join(bot.workspace, `made${offset}`))).toBe(true)
+  },
+)

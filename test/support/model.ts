@@ -15,6 +15,8 @@ interface InputItem {
 
 interface RequestBody {
   input: Array<InputItem>
+  /** The id of the thread. */
+  prompt_cache_key: string
   text?: { format?: unknown }
 }
 

@@ -49,7 +49,17 @@ export async function providePostgres(): Promise<() => Promise<void>> {
     await shout()
     return shout
   }
+  const { url, stop } = await startPostgres()
+  process.env.ALLY_TEST_DATABASE_URL = url
+  return async () => {
+    delete process.env.ALLY_TEST_DATABASE_URL
+    await stop()
+  }
+}
 
+/** A PostgreSQL in a temporary folder. */
+export async function startPostgres() {
+  if (!programs) throw new Error("PostgreSQL is not installed: initdb, pg_ctl and postgres were not found.")
   const folder = mkdtempSync(join(tmpdir(), "ally-postgres-"))
   const [user, port, password] = [await postgresUser(), await freePort(), randomBytes(12).toString("hex")]
   if (user) chownSync(folder, user.uid, user.gid)
@@ -58,12 +68,16 @@ export async function providePostgres(): Promise<() => Promise<void>> {
     run(join(programs, program), ["-D", join(folder, "data"), ...args], { cwd: folder, ...user })
 
   await call("initdb", "-U", "ally", "-A", "password", "--pwfile=password", "-E", "UTF8", "--no-locale", "--no-sync")
-  await call("pg_ctl", "start", "-l", "log", "-o", `-h 127.0.0.1 -p ${port} -c unix_socket_directories=`)
-  process.env.ALLY_TEST_DATABASE_URL = `postgres://ally:${password}@127.0.0.1:${port}/postgres`
-  return async () => {
-    delete process.env.ALLY_TEST_DATABASE_URL
-    await call("pg_ctl", "stop", "-m", "immediate")
-    await rm(folder, { recursive: true })
+  const options = ["-l", "log", "-o", `-h 127.0.0.1 -p ${port} -c unix_socket_directories=`]
+  await call("pg_ctl", "start", ...options)
+  return {
+    url: `postgres://ally:${password}@127.0.0.1:${port}/postgres`,
+    /** Ends it with no checkpoint, and waits until it has recovered. */
+    crash: () => call("pg_ctl", "restart", "-m", "immediate", ...options),
+    async stop() {
+      await call("pg_ctl", "stop", "-m", "immediate")
+      await rm(folder, { recursive: true })
+    },
   }
 }
 
