@@ -5,6 +5,7 @@ import { chat } from "./bench/chat.ts"
 import { exporting } from "./bench/export.ts"
 import { importing } from "./bench/import.ts"
 import type { Row } from "./bench/measure.ts"
+import { scaling } from "./bench/scaling.ts"
 import { search, searchMillion } from "./bench/search.ts"
 import { ingest } from "./bench/server.ts"
 import { stream } from "./bench/stream.ts"
@@ -21,6 +22,7 @@ const groups: Record<string, () => AsyncGenerator<Row>> = {
   teams,
   import: importing,
   export: exporting,
+  scaling,
 }
 
 /** Run only when named. */

@@ -84,7 +84,7 @@ export const workspaceByName = (
 ): Either.Either<string, UnknownWorkspace> => {
   if (typed === undefined) return Either.right(assistant.workspaces[0])
   if (assistant.workspaces.includes(typed)) return Either.right(typed)
-  const ending = `/${foldTyped(typed).replace(/^[`"'“/]+|[`"'”/]+$/g, "")}`
+  const ending = `/${foldTyped(typed).replace(/^[`"'“/]+|(?<![`"'”/])[`"'”/]+$/g, "")}`
   const fitting = assistant.workspaces.filter((workspace) => foldTyped(workspace).endsWith(ending))
   const [only, second] = fitting
   if (only !== undefined && second === undefined) return Either.right(only)

@@ -1,5 +1,5 @@
 import * as Redacted from "effect/Redacted"
-import { foldTyped } from "./text.ts"
+import { foldTyped, foldWidth } from "./text.ts"
 
 /** The code follows `#`, which a browser never sends, so no log of URLs has it. */
 export const inviteLink = (server: string, code: Redacted.Redacted): string =>
@@ -13,7 +13,7 @@ export interface TypedInvite {
 
 /** A link or a bare code, with whatever quotes or full stop a chat put around it. */
 export const typedInvite = (typed: string): TypedInvite => {
-  const text = typed.normalize("NFKC").replace(/^[\s`"'<“]+|[\s`"'>”.,。]+$/g, "")
+  const text = foldWidth(typed).replace(/^[\s`"'<“]+|(?<![\s`"'>”.,。])[\s`"'>”.,。]+$/g, "")
   const [, server, code = text] = /^(.+?)\/invite\/?#(.*)$/i.exec(text) ?? []
   return { server, code: Redacted.make(foldTyped(code).slice(0, 100)) }
 }

@@ -7,7 +7,7 @@
  * - A text that matches has all the tokens of the search. The reverse need not hold, so an index only proposes
  *   candidates, and `snippetOf` judges them.
  */
-import { foldTyped } from "./text.ts"
+import { foldTyped, foldWidth } from "./text.ts"
 
 export interface Search {
   /** Folded words, without their underscores. */
@@ -38,7 +38,7 @@ const PLAIN_RUN = /^[\u4e00-\u9fff]+$/
 
 /** Lower case spells a sigma by its place in the word, which differs between an identifier and its parts. */
 const foldWord = (word: string): string => foldTyped(word).replaceAll("_", "").replaceAll("ς", "σ")
-const foldRun = (run: string): string => (PLAIN_RUN.test(run) ? run : run.normalize("NFKC"))
+const foldRun = (run: string): string => (PLAIN_RUN.test(run) ? run : foldWidth(run))
 
 const [GAP, WORD, RUN] = [1, 2, 3]
 /** By code point. Remembering is several times faster than matching Unicode properties all along a text. */

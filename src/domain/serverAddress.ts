@@ -1,5 +1,6 @@
 import * as Either from "effect/Either"
 import * as Schema from "effect/Schema"
+import { foldWidth } from "./text.ts"
 
 /** It holds no copy of the address, which may carry a password. */
 export class InvalidServerAddress extends Schema.TaggedError<InvalidServerAddress>()("InvalidServerAddress", {
@@ -11,7 +12,7 @@ const isLoopback = (hostname: string): boolean => /^(localhost|127(\.\d+){3}|\[:
 /** A server's address in its one stored form. Without a scheme it is HTTPS, or HTTP on this machine. */
 export const serverAddress = (typed: string): Either.Either<string, InvalidServerAddress> => {
   const refuse = (problem: InvalidServerAddress["problem"]) => Either.left(new InvalidServerAddress({ problem }))
-  const text = typed.normalize("NFKC").trim()
+  const text = foldWidth(typed).trim()
   const hasScheme = text.includes("://")
   const url = URL.parse(hasScheme ? text : `http://${text}`)
   if (url === null || !["http:", "https:"].includes(url.protocol)) return refuse("malformed")
@@ -19,5 +20,5 @@ export const serverAddress = (typed: string): Either.Either<string, InvalidServe
   if (url.protocol === "http:" && !isLoopback(url.hostname)) {
     return hasScheme ? refuse("plainHttp") : serverAddress(`https://${text}`)
   }
-  return Either.right(url.origin + url.pathname.replace(/\/+$/, ""))
+  return Either.right(url.origin + url.pathname.replace(/(?<!\/)\/+$/, ""))
 }

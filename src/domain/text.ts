@@ -1,7 +1,13 @@
+/** No language stacks more, and normalising takes time by the square of their number. */
+const SURPLUS_MARKS = /([\p{M}ﾞﾟ]{30})[\p{M}ﾞﾟ]+/gu
+
+/** Gives full-width and other variant characters their plain form. */
+export const foldWidth = (text: string): string =>
+  (text.length > 30 ? text.replace(SURPLUS_MARKS, "$1") : text).normalize("NFKC")
+
 /** Folds what keyboards and clipboards add to a name: full-width forms, invisible characters, case, outer spaces. */
 export const foldTyped = (typed: string): string =>
-  typed
-    .normalize("NFKC")
+  foldWidth(typed)
     .replace(/\p{Default_Ignorable_Code_Point}/gu, "")
     .trim()
     .toLowerCase()
