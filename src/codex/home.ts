@@ -7,6 +7,7 @@ import { createHash } from "node:crypto"
 import { homedir } from "node:os"
 import { basename, dirname, join, relative, resolve } from "node:path"
 import { CodexConfigInvalid, isSame, merge, parseConfig, printConfig, relocate, withoutDaemon } from "./configToml.ts"
+import { readConfig, replaceFile } from "./homeFiles.ts"
 
 export { CodexConfigInvalid }
 
@@ -73,19 +74,6 @@ const filesUnder: (
 const digestOf = Effect.fnUntraced(function* (path: string) {
   const bytes = yield* orAbsent((yield* FileSystem.FileSystem).readFile(path))
   return bytes && createHash("sha256").update(bytes).digest("hex")
-})
-
-/** Codex may read the file at any moment, so it never sees half of one. */
-const replaceFile = Effect.fnUntraced(function* (path: string, text: string) {
-  const fs = yield* FileSystem.FileSystem
-  const draft = `${path}.${process.pid}.tmp`
-  yield* fs.writeFileString(draft, text, { mode: 0o600 })
-  yield* fs.rename(draft, path)
-})
-
-const readConfig = Effect.fnUntraced(function* (home: string) {
-  const path = join(home, "config.toml")
-  return yield* parseConfig(path, (yield* orAbsent((yield* FileSystem.FileSystem).readFileString(path))) ?? "")
 })
 
 const takeFiles = Effect.fn("takeFiles")(function* (

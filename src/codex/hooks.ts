@@ -11,6 +11,7 @@ import type { CodexClient } from "./CodexClient.ts"
 import type { CodexExecutable, CodexMissing, CodexTooOld } from "./CodexExecutable.ts"
 import type { CodexConfigInvalid } from "./configToml.ts"
 import type { CodexError } from "./errors.ts"
+import { bytesIfPresent, replaceFile } from "./homeFiles.ts"
 import * as File from "./hooksFile.ts"
 import { HOOKED_EVENTS } from "./hooksLine.ts"
 import { codexIn } from "./temporaryServer.ts"
@@ -44,11 +45,8 @@ const writeState = (codex: CodexClient, mergeStrategy: "upsert" | "replace", val
 const putFile = Effect.fnUntraced(function* (path: string, text: string | undefined) {
   const fs = yield* FileSystem.FileSystem
   if (text === undefined) return yield* fs.remove(path, { force: true })
-  const present = yield* fs.exists(path)
-  const target = present ? yield* fs.realPath(path) : path
-  const draft = `${target}.${process.pid}.tmp`
-  yield* fs.writeFileString(draft, text, { mode: present ? (yield* fs.stat(target)).mode & 0o777 : 0o600 })
-  yield* fs.rename(draft, target)
+  if (!(yield* fs.exists(path))) return yield* replaceFile(path, text)
+  yield* replaceFile(yield* fs.realPath(path), text, (yield* fs.stat(path)).mode & 0o777)
 })
 
 /** Gives the hashes under which Codex now trusts our hooks. If it fails, hooks.json is as it was. */
@@ -79,7 +77,7 @@ export const installHooks: (home: string, line: string) => HooksEffect<ReadonlyA
 /** What the file becomes without our hooks: its old bytes, or no file, if nothing else has changed since. */
 const textWithoutOurs = Effect.fnUntraced(function* ({ path, text, document }: File.HooksFile, line: string) {
   const backup = yield* Effect.option(
-    Effect.flatMap(File.textIfPresent(backupOf(path)), (old) => File.parseHooks(path, old)),
+    Effect.flatMap(bytesIfPresent(backupOf(path)), (old) => File.parseHooks(path, old)),
   )
   const unchanged = Option.filter(backup, (old) => isDeepStrictEqual(File.withOurs(old.document, line), document))
   return Option.isSome(unchanged) ? unchanged.value.text : File.printHooks(File.withoutOurs(document, line), text)

@@ -1,12 +1,14 @@
 /** `hooks.json`, which is the user's file. Ours are appended, because Codex remembers trust by position. */
 import type { PlatformError } from "@effect/platform/Error"
-import * as FileSystem from "@effect/platform/FileSystem"
+import type * as FileSystem from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as Record from "effect/Record"
 import * as Schema from "effect/Schema"
+import { isUtf8 } from "node:buffer"
 import { join } from "node:path"
-import { type CodexConfigInvalid, parseConfig } from "./configToml.ts"
+import type { CodexConfigInvalid } from "./configToml.ts"
+import { bytesIfPresent, NOT_UTF8, readConfig } from "./homeFiles.ts"
 import { HOOKED_EVENTS } from "./hooksLine.ts"
 
 export class HooksFileBroken extends Schema.TaggedError<HooksFileBroken>()("HooksFileBroken", {
@@ -36,11 +38,13 @@ const TIMEOUT_SECONDS = 3
 
 const parseJson = Option.liftThrowable((text: string): unknown => JSON.parse(text))
 
-export const parseHooks = (path: string, text: string | undefined): Effect.Effect<HooksFile, HooksFileBroken> => {
+export const parseHooks = (path: string, bytes: Buffer | undefined): Effect.Effect<HooksFile, HooksFileBroken> => {
+  if (bytes && !isUtf8(bytes)) return new HooksFileBroken({ path, reason: NOT_UTF8 })
+  const text = bytes?.toString()
   // Trimming also takes off a byte order mark. The parser's message is not passed on: it quotes the file.
   const parsed = parseJson(text?.trim() || "{}")
   if (Option.isNone(parsed)) {
-    return new HooksFileBroken({ path, reason: "it is not JSON in UTF-8, which has no comments or trailing commas" })
+    return new HooksFileBroken({ path, reason: "it is not JSON, which has no comments or trailing commas" })
   }
   // Checked and not decoded, so that every field which Ally does not know stays where it is.
   return Schema.is(Document)(parsed.value) && !Array.isArray(parsed.value) && !Array.isArray(parsed.value.hooks)
@@ -48,17 +52,11 @@ export const parseHooks = (path: string, text: string | undefined): Effect.Effec
     : new HooksFileBroken({ path, reason: 'its shape is not {"hooks": {"EVENT": [{"hooks": […]}]}}' })
 }
 
-export const textIfPresent: (path: string) => Effect.Effect<string | undefined, PlatformError, FileSystem.FileSystem> =
-  Effect.fnUntraced(function* (path: string) {
-    const fs = yield* FileSystem.FileSystem
-    return (yield* fs.exists(path)) ? Buffer.from(yield* fs.readFile(path)).toString() : undefined
-  })
-
 export const readHooks = (
   home: string,
 ): Effect.Effect<HooksFile, HooksFileBroken | PlatformError, FileSystem.FileSystem> => {
   const path = join(home, "hooks.json")
-  return Effect.flatMap(textIfPresent(path), (text) => parseHooks(path, text))
+  return Effect.flatMap(bytesIfPresent(path), (bytes) => parseHooks(path, bytes))
 }
 
 /** With the indentation and line ends of `like`. */
@@ -107,8 +105,7 @@ export const readHookState: (
 ) => Effect.Effect<HookState, CodexConfigInvalid | PlatformError, FileSystem.FileSystem> = Effect.fnUntraced(function* (
   home: string,
 ) {
-  const path = join(home, "config.toml")
-  const config = yield* parseConfig(path, (yield* textIfPresent(path)) ?? "")
+  const config = yield* readConfig(home)
   return Option.match(decodeState(config), { onNone: () => ({}), onSome: ({ hooks }) => hooks.state })
 })
 

@@ -6,8 +6,8 @@ import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import { join } from "node:path"
 import { parseEnv } from "node:util"
-import { type CodexConfigInvalid, parseConfig } from "./configToml.ts"
-import { textIfPresent } from "./hooksFile.ts"
+import type { CodexConfigInvalid } from "./configToml.ts"
+import { bytesIfPresent, readConfig } from "./homeFiles.ts"
 
 const inBothCases = (...names: ReadonlyArray<string>) => names.flatMap((name) => [name, name.toLowerCase()])
 
@@ -50,12 +50,11 @@ export const variablesOf: (
   home: string,
 ) => Effect.Effect<HomeVariables, CodexConfigInvalid | PlatformError, FileSystem.FileSystem> = Effect.fn("variablesOf")(
   function* (home) {
-    const path = join(home, "config.toml")
     // Codex refuses a config of another shape, and says why.
-    const config = Option.getOrUndefined(decodeConfig(yield* parseConfig(path, (yield* textIfPresent(path)) ?? "")))
+    const config = Option.getOrUndefined(decodeConfig(yield* readConfig(home)))
     const { model_provider, profile = "", profiles = {}, model_providers = {}, mcp_servers = {} } = config ?? {}
     const key = model_providers[profiles[profile]?.model_provider ?? model_provider ?? ""]?.env_key
-    const dotEnv = parseEnv((yield* textIfPresent(join(home, ".env"))) ?? "")
+    const dotEnv = parseEnv((yield* bytesIfPresent(join(home, ".env")))?.toString() ?? "")
     const [providers, servers] = [Object.values(model_providers), Object.values(mcp_servers)]
     const named = [
       ...providers.map(({ env_key }) => env_key),
