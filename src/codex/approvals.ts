@@ -34,6 +34,8 @@ const decodeParams = Schema.decodeUnknownOption(
     command: maybeText,
     cwd: maybeText,
     reason: maybeText,
+    networkApprovalContext: Schema.optional(Schema.Unknown),
+    grantRoot: maybeText,
   }),
 )
 
@@ -60,6 +62,8 @@ export const asksOf = (
   changesOf: (itemId: string) => ReadonlyArray<FileChange> | undefined,
 ): ReadonlyArray<Ask> => {
   const params = Option.getOrUndefined(decodeParams(request.params))
+  // These ask for a host on the network, or a whole folder, which is more than the command or diff would show.
+  if (params?.networkApprovalContext || params?.grantRoot) return []
   const reason = params?.reason ?? ""
   switch (request.method) {
     case "item/commandExecution/requestApproval":

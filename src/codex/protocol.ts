@@ -85,15 +85,16 @@ const Hook = Schema.Struct({ key: Schema.String, command: maybe(Schema.String), 
 
 const Ignored = Schema.Unknown
 const OneThread = Schema.Struct({ thread: CodexThread })
+const NextCursor = Schema.optionalWith(Schema.NullOr(Schema.String), { default: () => null })
 const page = <A, I>(
   row: Schema.Schema<A, I>,
-): Schema.Struct<{ data: Schema.Array$<Schema.Schema<A, I>>; nextCursor: Schema.NullOr<typeof Schema.String> }> =>
-  Schema.Struct({ data: Schema.Array(row), nextCursor: Schema.NullOr(Schema.String) })
+): Schema.Struct<{ data: Schema.Array$<Schema.Schema<A, I>>; nextCursor: typeof NextCursor }> =>
+  Schema.Struct({ data: Schema.Array(row), nextCursor: NextCursor })
 
 /** What each method that Ally calls answers. */
 export const results = {
   initialize: Ignored,
-  "account/read": Schema.Struct({ account: Schema.Unknown, requiresOpenaiAuth: Schema.Boolean }),
+  "account/read": Schema.Struct({ account: Schema.optional(Schema.Unknown), requiresOpenaiAuth: Schema.Boolean }),
   "thread/start": OneThread,
   "thread/resume": OneThread,
   "thread/read": OneThread,
@@ -163,6 +164,10 @@ export const promptOf = (turn: Turn): string => {
 export const answerOf = (turn: Turn): string =>
   turn.items.flatMap((item) => (item.type === "agentMessage" && item.phase !== "commentary" ? item.text : [])).at(-1) ??
   ""
+
+/** A piece of the answer, which the model gave before it went on working. */
+export const isPartialAnswer = (item: Item): item is Extract<Item, { type: "agentMessage" }> =>
+  item.type === "agentMessage" && item.phase === "partial_answer"
 
 const decodeApiError = Schema.decodeUnknownOption(
   Schema.parseJson(Schema.Struct({ error: Schema.Struct({ message: Schema.String }) })),

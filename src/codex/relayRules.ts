@@ -22,7 +22,14 @@ export const READ_METHODS: ReadonlySet<string> = new Set([
   "thread/backgroundTerminals/list",
   "thread/readState/update",
   "thread/list",
-  "getConversationSummary",
+  "thread/metadata/list",
+  "thread/searchOccurrences",
+  "hooks/list",
+  "app/list",
+  "app/read",
+  "app/installed",
+  "experimentalFeature/list",
+  "mcpServerStatus/list",
 ])
 
 /** UUIDs are also accepted in capitals, without hyphens, in braces and as URNs. */

@@ -14,8 +14,8 @@ import * as Layer from "effect/Layer"
 import { declineReply, threadOfRequest } from "../codex/approvals.ts"
 import type { CodexClient, CodexEvent } from "../codex/CodexClient.ts"
 import { isHeldElsewhere, isUnknownThread } from "../codex/errors.ts"
-import { answerOf, failureOf, threadOfNotification, type Turn } from "../codex/protocol.ts"
-import { follow, recentTurns, rootOf, unfollow } from "../codex/threads.ts"
+import { answerOf, failureOf, isPartialAnswer, threadOfNotification, type Turn } from "../codex/protocol.ts"
+import { follow, recentTurns, rootOf, unfollow, withWholeAnswer } from "../codex/threads.ts"
 import type { Assistant } from "../domain/assistant.ts"
 import type { ThreadId, TurnId } from "../domain/ids.ts"
 import { type Lanes, makeLanes } from "../domain/lanes.ts"
@@ -146,6 +146,13 @@ export const layer: Layer.Layer<TurnWatcher, never, Needs> = Layer.scoped(
       yield* unfollow(codex, id)
     })
 
+    /** The turn in each thread that last gave a piece of its answer early. */
+    const answeredInPieces = new Map<ThreadId, string>()
+    const ended = (codex: CodexClient, id: ThreadId, turn: Turn): Effect.Effect<Turn> =>
+      answeredInPieces.get(id) === turn.id && answeredInPieces.delete(id)
+        ? Effect.orElseSucceed(withWholeAnswer(codex, id, turn), () => turn)
+        : Effect.succeed(turn)
+
     const handle = Effect.fnUntraced(function* (codex: CodexClient, id: ThreadId, event: CodexEvent) {
       const thread = yield* registry.find(id)
       if (thread === undefined) return
@@ -164,11 +171,12 @@ export const layer: Layer.Layer<TurnWatcher, never, Needs> = Layer.scoped(
           if (!isHosted(thread.owner)) return
           return yield* awaited.add({ thread: id, turn: params.turn.id, surface: thread.owner, messageId: null })
         case "turn/completed":
-          yield* finish(id, params.turn.id, noticeOf(params.turn))
+          yield* finish(id, params.turn.id, noticeOf(yield* ended(codex, id, params.turn)))
           return isHosted(thread.owner) ? undefined : yield* settle(codex, id)
         case "thread/name/updated":
           return yield* registry.update(id, { codexTitle: params.threadName ?? undefined })
         case "item/started":
+          if (isPartialAnswer(params.item)) answeredInPieces.set(id, params.turnId)
           return params.item.type === "fileChange"
             ? approvals.proposed(id, params.item.id, params.item.changes)
             : undefined

@@ -33,7 +33,8 @@ export interface ModelRequest {
 }
 
 /** `more` is the rest of an answer, which stays half written until then. */
-type Reply = { text: string; more?: Promise<string> } | { tool: string; args: object } | { error: string }
+type Reply =
+  { text: string; partial?: string; more?: Promise<string> } | { tool: string; args: object } | { error: string }
 type Script = (request: ModelRequest) => Reply | Promise<Reply>
 
 const CODEX_CONTEXT = /^(<([a-z_]+)[ >][^]*<\/\2>\s*$|# AGENTS\.md instructions)/
@@ -74,6 +75,10 @@ async function send(response: ServerResponse, reply: Reply) {
     emit("response.output_item.done", { item })
   } else {
     const item = { type: "message", role: "assistant", id: `msg_${id}`, phase: "final_answer", content: [] }
+    if (reply.partial !== undefined) {
+      const content = [{ type: "output_text", text: reply.partial }]
+      emit("response.output_item.done", { item: { ...item, id: `part_${id}`, phase: "partial_answer", content } })
+    }
     emit("response.output_item.added", { item })
     emit("response.output_text.delta", { delta: reply.text })
     const more = (await reply.more) ?? ""
