@@ -4,7 +4,6 @@ import * as Options from "@effect/cli/Options"
 import * as ValidationError from "@effect/cli/ValidationError"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
-import { homedir } from "node:os"
 import { foldTyped } from "../domain/text.ts"
 
 /** `--name VALUE`, which may be left out. */
@@ -42,5 +41,4 @@ export const assistantOption: Options.Options<Option.Option<string>> = textOptio
   "Which assistant, if more than one fits",
 )
 
-/** A shell leaves the `~` in `--workspace=~/shop` and in a quoted path. */
-export const expandHome = (path: string): string => path.replace(/^~(?=\/|$)/, () => homedir())
+export { expandHome } from "../sql/home.ts"

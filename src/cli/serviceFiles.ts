@@ -19,6 +19,7 @@ export const launchScript = ({ node, program, args, log, variables }: Launch): s
     `[ -e ${shellWord(program)} ] || { echo "Ally is no longer installed where the service looks" >&2; exit 0; }`,
     "# An upgrade of Node may move it.",
     `node=${shellWord(node)}; [ -x "$node" ] || node=node`,
+    `command -v "$node" || { echo "Node is no longer where the service looks. Run: ally service install" >&2; exit 0; }`,
     `cd / && exec "$node" ${[program, ...args].map(shellWord).join(" ")}\n`,
   ].join("\n")
 

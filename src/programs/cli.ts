@@ -34,6 +34,14 @@ const services = Layer.mergeAll(
 
 type Requirements = Layer.Layer.Success<typeof services>
 
+// The console hides a failed write, so a result sent to a full disk would count as printed. `head` closing is no fault.
+let outputLost = false
+process.stdout.on("error", ({ code }: NodeJS.ErrnoException) => {
+  if (code === "EPIPE" || outputLost) return
+  outputLost = true
+  console.error(`The output could not be written (${code}). Free some space where it goes.`)
+})
+
 NodeRuntime.runMain(Effect.provide(run<Requirements>(commands, process.argv.slice(2)), services), {
   disablePrettyLogger: true,
   teardown: (exit) => {
@@ -41,6 +49,6 @@ NodeRuntime.runMain(Effect.provide(run<Requirements>(commands, process.argv.slic
     const interrupted = Number(process.exitCode ?? 130)
     const code = Exit.isSuccess(exit) ? Number(exit.value) : Exit.isInterrupted(exit) ? interrupted : 1
     // Exiting before a slow pipe has taken the output would cut it off.
-    process.stdout.write("", () => process.exit(code))
+    process.stdout.write("", () => setImmediate(() => process.exit(code || Number(outputLost))))
   },
 })

@@ -2,7 +2,7 @@
  * `dist/ally.cjs`: runs the bundle with V8's code cache, because compiling it would otherwise take a third of a short
  * command's time. This runs before Effect is loaded, so it is plain Node.
  */
-import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs"
+import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { setFlagsFromString } from "node:v8"
 import { Script } from "node:vm"
@@ -23,7 +23,7 @@ const source = readFileSync(bundle, "utf8")
 // V8 checks only the source's length, so the cache is named after the hash that the build wrote on the first line.
 const hash = source.slice("// ".length, source.indexOf(" ", "// ".length))
 const cacheName = `${hash}-${command}-${process.version}-${process.arch}.cache`
-const allyHome = process.env["ALLY_HOME"] || join(process.env["HOME"] ?? __dirname, ".ally")
+const allyHome = (process.env["ALLY_HOME"] || "~/.ally").replace(/^~(?=\/|$)/, () => process.env["HOME"] ?? __dirname)
 // The second folder serves a read-only install that is run by another Node than the one that built it.
 const cacheFolders = [__dirname, join(allyHome, "cache")]
 
@@ -45,8 +45,12 @@ const script = new Script(source, { filename: bundle, ...(cachedData && { cached
 const saveCache = (folder: string): void => {
   const draft = join(folder, `${cacheName}.${process.pid}`)
   mkdirSync(folder, { recursive: true, mode: 0o700 })
-  writeFileSync(draft, script.createCachedData(), { mode: folder === __dirname ? 0o644 : 0o600 })
-  renameSync(draft, join(folder, cacheName))
+  try {
+    writeFileSync(draft, script.createCachedData(), { mode: folder === __dirname ? 0o644 : 0o600 })
+    renameSync(draft, join(folder, cacheName))
+  } finally {
+    rmSync(draft, { force: true })
+  }
 }
 
 // A cache holds only the functions that have run, and all of it is read, so each command saves its own.

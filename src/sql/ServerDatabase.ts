@@ -59,9 +59,11 @@ export const layer = (url: string): Layer.Layer<SqlClient.SqlClient, OpenError |
     SqlClient.SqlClient,
     Effect.gen(function* () {
       const [sql, database] = [yield* upToDate(url), nameOf(url)]
-      const found = yield* Effect.provideService(standing, SqlClient.SqlClient, sql).pipe(
-        Effect.mapError((error) => new DatabaseUnreadable({ database, reason: rootReason(error) })),
-      )
-      return found === "live" ? sql : yield* new DatabaseNotLive({ database, standing: found })
+      const unreadable = Effect.mapError((error) => new DatabaseUnreadable({ database, reason: rootReason(error) }))
+      const found = yield* unreadable(Effect.provideService(standing, SqlClient.SqlClient, sql))
+      if (found !== "live") return yield* new DatabaseNotLive({ database, standing: found })
+      // On a database that is only readable, a server would look well and refuse every upload.
+      yield* unreadable(sql`UPDATE effect_sql_migrations SET name = name WHERE 1 = 0`)
+      return sql
     }),
   )

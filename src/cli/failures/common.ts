@@ -1,6 +1,6 @@
 import type { PlatformError } from "@effect/platform/Error"
 import type { SqlError } from "@effect/sql/SqlError"
-import { rootReason } from "../../sql/errors.ts"
+import { type DatabaseUnreadable, rootReason } from "../../sql/errors.ts"
 import type { LocalError } from "../bundles.ts"
 import type { WrongUsage } from "../command.ts"
 import type { ConsentRequired, Declined, SecretRequired } from "../prompts.ts"
@@ -12,6 +12,31 @@ export type CommonFailure =
   | (WrongUsage | UnsupportedSystem | ConsentRequired | Declined | SecretRequired)
   | (LocalError | SqlError | PlatformError)
 
+const LONGEST_SQLITE_PATH = 504
+const WRITE_ADVICE = "Check that you may write to it, to its folder and to its -wal and -shm files."
+
+/** Only damage calls for another file. Any other fault leaves the data whole, and moving it aside would lose it. */
+const SQLITE_ADVICE: ReadonlyArray<readonly [reason: RegExp, advice: string]> = [
+  [/image is malformed|malformed database|not a database/, "Restore a backup, or move it aside to start afresh."],
+  [/is full|I\/O error|ENOSPC|EDQUOT|EFBIG/, "Free some space on its disk, and try again."],
+  [/readonly/, WRITE_ADVICE],
+  [/is locked/, "Close any other program that has it open, and try again."],
+]
+
+const sqliteAdvice = (reason: string): string | undefined => SQLITE_ADVICE.find(([known]) => known.test(reason))?.[1]
+
+const cannotOpen = ({ database, reason }: DatabaseUnreadable): string => {
+  if (/better_sqlite3\.node/.test(reason)) {
+    return `Ally's SQLite addon does not load in Node ${process.versions.node}. Install Ally again with this Node; your data stays.`
+  }
+  const advice = /:\/\/|URL$/.test(database)
+    ? "Check the URL, and that PostgreSQL is running."
+    : Buffer.byteLength(database) > LONGEST_SQLITE_PATH
+      ? `Choose a path of at most ${LONGEST_SQLITE_PATH} bytes.`
+      : (sqliteAdvice(reason) ?? WRITE_ADVICE)
+  return `Cannot open ${database} (${quoted(reason)}). ${advice}`
+}
+
 export const commonWording: Wording<CommonFailure> = {
   WrongUsage: (error) => (/[.?]$/.test(error.problem) ? error.problem : `${error.problem}.`),
   UnsupportedSystem: () =>
@@ -21,14 +46,11 @@ export const commonWording: Wording<CommonFailure> = {
   SecretRequired: (error) =>
     `The ${error.label} is missing. Set ${error.variable}, pipe it in, or run this in a terminal to be asked.`,
 
-  DatabaseUnreadable: (error) =>
-    /:\/\/|URL$/.test(error.database)
-      ? `Cannot open ${error.database} (${quoted(error.reason)}). Check the URL, and that PostgreSQL is running.`
-      : `Cannot open ${error.database} (${quoted(error.reason)}). Check its permissions, restore a backup, or move it aside to start afresh.`,
+  DatabaseUnreadable: cannotOpen,
   DatabaseTooNew: (error) =>
     `${error.database} is from a newer Ally (format ${error.version}; this one reads ${error.supported}). Upgrade Ally.`,
   SqlError: (error) =>
-    `Ally's database failed (${quoted(rootReason(error))}). Check the disk's free space, and run \`ally doctor\`.`,
+    `Ally's database failed (${quoted(rootReason(error))}). ${sqliteAdvice(rootReason(error)) ?? "Run `ally doctor`."}`,
   SystemError: (error) =>
     `A file could not be used (${quoted(rootReason(error))}). Check its permissions and the disk's free space.`,
   BadArgument: (error) =>
