@@ -142,12 +142,8 @@ const merged = (ranges: ReadonlyArray<Range>): ReadonlyArray<Range> => {
   return result
 }
 
-/** Once every word is found, it looks no further than `reach` beyond the first match. */
-const locate = (
-  text: string,
-  search: Search,
-  reach: number,
-): { readonly ranges: ReadonlyArray<Range>; readonly all: boolean } => {
+/** Once every word is found, it looks no further than a snippet's length beyond the first match. */
+const locate = (text: string, search: Search): { readonly ranges: ReadonlyArray<Range>; readonly all: boolean } => {
   const ranges: Array<Range> = []
   const missing = new Set([...search.words, ...search.runs])
   const inWord: Visit = (word, start, end) => {
@@ -168,19 +164,16 @@ const locate = (
     text,
     search.words.length > 0 ? inWord : undefined,
     search.runs.length > 0 ? inRun : undefined,
-    (reached) => missing.size === 0 && reached > (ranges[0]?.[0] ?? 0) + reach,
+    (reached) => missing.size === 0 && reached > (ranges[0]?.[0] ?? 0) + SNIPPET_LENGTH,
   )
   return { ranges: merged(ranges), all: missing.size === 0 }
 }
-
-/** Every place where any word of the search is, in order and without overlaps. */
-export const matchesIn = (text: string, search: Search): ReadonlyArray<Range> => locate(text, search, Infinity).ranges
 
 const characterStart = (text: string, at: number): number => ((text.codePointAt(at - 1) ?? 0) > 0xffff ? at - 1 : at)
 
 /** One line around the first match, or undefined when the text does not match. */
 export const snippetOf = (text: string, search: Search): Snippet | undefined => {
-  const { ranges, all } = locate(text, search, SNIPPET_LENGTH)
+  const { ranges, all } = locate(text, search)
   const [first] = ranges
   if (!all || first === undefined) return undefined
   const from = characterStart(text, Math.max(0, first[0] - SNIPPET_LEAD))

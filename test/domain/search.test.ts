@@ -1,6 +1,6 @@
 import * as fc from "effect/FastCheck"
 import { expect, test } from "vitest"
-import { matchesIn, parseSearch, searchTokens, snippetOf, visitTokens } from "../../src/domain/search.ts"
+import { parseSearch, searchTokens, snippetOf, visitTokens } from "../../src/domain/search.ts"
 
 const found = (text: string, typed: string) => {
   const snippet = snippetOf(text, parseSearch(typed)!)
@@ -39,11 +39,10 @@ test.each(["", " \u3000", "*:&|!()'\"", "___", "。，", "\0\ud800"])("%j holds 
   expect(parseSearch(typed)).toBeUndefined()
 })
 
-test("a snippet is one short line of whole characters, and matchesIn has every match", () => {
+test("a snippet is one short line of whole characters", () => {
   const text = `${"😀".repeat(99)}\n\n\x1b needle\t${"😀".repeat(200)} needle`
   const search = parseSearch("needle")!
   expect(snippetOf(text, search)?.text).toMatch(/^…😀{10} needle 😀{50,70}…$/u)
-  expect(matchesIn(text, search).map((range) => text.slice(...range))).toEqual(["needle", "needle"])
 })
 
 test("a text that matches has all the tokens of the search, and matches itself", () => {

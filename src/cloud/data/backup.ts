@@ -3,11 +3,14 @@ import { existsSync, statSync } from "node:fs"
 import { isPostgres, nameOf } from "../../sql/ServerDatabase.ts"
 import { draft, publish, withFile, writing } from "../../sql/snapshot.ts"
 import { markFile } from "../../sql/standing.ts"
-import { BackupExists, UsePostgresTools } from "./errors.ts"
+import { BackupExists, type DataJob, UsePostgresTools } from "./errors.ts"
 import { requireServerDatabase } from "./existing.ts"
 
 /** Copies a SQLite database as it is, unmigrated and whether or not a server runs on it. Gives the backup's size. */
-export const backUp = Effect.fn("backUp")(function* (database: string, file: string) {
+export const backUp: (database: string, file: string) => DataJob<number> = Effect.fn("backUp")(function* (
+  database,
+  file,
+) {
   if (isPostgres(database)) return yield* new UsePostgresTools({ job: "backup", database: nameOf(database) })
   yield* requireServerDatabase(database)
   if (existsSync(file)) return yield* new BackupExists({ file })

@@ -14,7 +14,7 @@ import { connect, isPostgres, nameOf, upToDate } from "../../sql/ServerDatabase.
 import { markLive, markMoved, recordTables, standing, tableNames } from "../../sql/standing.ts"
 import * as SearchIndex from "../SearchIndex.ts"
 import { copyTable } from "./copyTable.ts"
-import { TargetNotEmpty, UsePostgresTools } from "./errors.ts"
+import { type DataJob, TargetNotEmpty, UsePostgresTools } from "./errors.ts"
 import { requireServerDatabase } from "./existing.ts"
 
 const EVENTS_PER_BATCH = 100
@@ -59,7 +59,9 @@ const queueForSearch = Effect.fnUntraced(function* (
 })
 
 /** Gives the number of rows in each table, once the copy is verified and searchable. */
-export const copyToPostgres = Effect.fn("copyToPostgres")(function* (from: string, to: string) {
+export const copyToPostgres: (from: string, to: string) => DataJob<Readonly<Record<string, number>>> = Effect.fn(
+  "copyToPostgres",
+)(function* (from, to) {
   if (isPostgres(from)) return yield* new UsePostgresTools({ job: "copy", database: nameOf(from) })
   yield* requireServerDatabase(from)
   const source = yield* upToDate(from)

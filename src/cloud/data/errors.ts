@@ -1,4 +1,8 @@
+import type { SqlError } from "@effect/sql/SqlError"
+import type { Effect } from "effect/Effect"
 import * as Schema from "effect/Schema"
+import type { DatabaseNotLive, DatabaseTooNew, DatabaseUnreadable } from "../../sql/errors.ts"
+import type { CopyNotWritten } from "../../sql/snapshot.ts"
 
 export class NoServerDatabase extends Schema.TaggedError<NoServerDatabase>()("NoServerDatabase", {
   database: Schema.String,
@@ -23,3 +27,9 @@ export class CopyDiffers extends Schema.TaggedError<CopyDiffers>()("CopyDiffers"
 
 export type DataFailure =
   NoServerDatabase | UsePostgresTools | BackupExists | DatabaseInUse | TargetNotEmpty | CopyDiffers
+
+/** Work on a whole database, which opens and closes it by itself. */
+export type DataJob<A> = Effect<
+  A,
+  DataFailure | CopyNotWritten | DatabaseUnreadable | DatabaseTooNew | DatabaseNotLive | SqlError
+>

@@ -15,7 +15,7 @@ import { draft, isInUse, moveAside, publish, timeStamp, writing } from "../../sq
 import { markLive } from "../../sql/standing.ts"
 import { suspendShares } from "../repo/endShares.ts"
 import { lockScopes, type Query } from "../repo/scopes.ts"
-import { DatabaseInUse, UsePostgresTools } from "./errors.ts"
+import { DatabaseInUse, type DataJob, UsePostgresTools } from "./errors.ts"
 import { requireServerDatabase } from "./existing.ts"
 
 const Ended = Schema.Struct({
@@ -76,13 +76,16 @@ const inOneTransaction = Effect.fnUntraced(function* <A>(database: string, work:
 }, Effect.scoped)
 
 /** For a database that already holds a backup, put there by pg_restore or any other means. */
-export const restoreInPlace = (database: string) => inOneTransaction(database, endAccess)
+export const restoreInPlace = (database: string): DataJob<Restored> => inOneTransaction(database, endAccess)
 
 /** For a database that has missed nothing. It may be served as it is. */
-export const acceptAsLatest = (database: string) => inOneTransaction(database, markLive)
+export const acceptAsLatest = (database: string): DataJob<void> => inOneTransaction(database, markLive)
 
 /** Puts a backup in a SQLite database's place, once it is safe to serve. `replaced` is where the old file went. */
-export const restoreFrom = Effect.fn("restoreFrom")(function* (backup: string, database: string) {
+export const restoreFrom: (
+  backup: string,
+  database: string,
+) => DataJob<Restored & { readonly replaced: string | null }> = Effect.fn("restoreFrom")(function* (backup, database) {
   if (!isFile(database)) return yield* new UsePostgresTools({ job: "restore", database: nameOf(database) })
   yield* requireServerDatabase(backup)
   yield* writing(database, () => mkdirSync(dirname(database), { recursive: true, mode: 0o700 }))

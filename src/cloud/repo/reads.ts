@@ -46,31 +46,37 @@ const taskRows = rowsOf(
   }),
 )
 
-export const selectTasks = Effect.fnUntraced(function* (view: Visibility, rest: Fragment) {
-  const { part } = view
-  // A team is told of its own share only, under that share's labels, whatever else the task is linked with.
-  const team =
-    view.team === undefined
-      ? part`(SELECT min(s.team) FROM tasks m JOIN grants s ON s.task = m.id WHERE m.head = l.task AND s.state = 'live')`
-      : part`l.scope`
-  const [branch, device] = view.team === undefined ? [part`t.branch`, part`t.device`] : [part`g.branch`, part`g.device`]
-  const rows = yield* taskRows(
-    view.selectListings(
-      part`l.task AS id, l.summary, l.active_at, l.activity_seq, ${branch}, l.project AS project_id, l.author AS owner_id,
+export const selectTasks: (
+  view: Visibility,
+  rest: Fragment,
+) => Effect.Effect<ReadonlyArray<{ readonly task: Task; readonly activitySeq: number }>, SqlError> = Effect.fnUntraced(
+  function* (view, rest) {
+    const { part } = view
+    // A team is told of its own share only, under that share's labels, whatever else the task is linked with.
+    const team =
+      view.team === undefined
+        ? part`(SELECT min(s.team) FROM tasks m JOIN grants s ON s.task = m.id WHERE m.head = l.task AND s.state = 'live')`
+        : part`l.scope`
+    const [branch, device] =
+      view.team === undefined ? [part`t.branch`, part`t.device`] : [part`g.branch`, part`g.device`]
+    const rows = yield* taskRows(
+      view.selectListings(
+        part`l.task AS id, l.summary, l.active_at, l.activity_seq, ${branch}, l.project AS project_id, l.author AS owner_id,
         (SELECT alias FROM projects p WHERE p.owner = l.author AND p.id = l.project) AS project,
         (SELECT name FROM devices d WHERE d.id = ${device}) AS device,
         (SELECT display_name FROM users u WHERE u.id = l.author) AS owner,
         ${team} AS team_id, (SELECT name FROM teams WHERE teams.id = ${team}) AS team_name`,
-      rest,
-    ),
-  )
-  const now = yield* Clock.currentTimeMillis
-  return rows.map(({ summary, activeAt, activitySeq, teamId, teamName, ...labels }) => {
-    const sharedWith = teamId === null || teamName === null ? null : { id: teamId, name: teamName }
-    const task: Task = { ...labels, ...outlineOf(summary, now - activeAt), lastActiveAt: iso(activeAt), sharedWith }
-    return { task, activitySeq }
-  })
-})
+        rest,
+      ),
+    )
+    const now = yield* Clock.currentTimeMillis
+    return rows.map(({ summary, activeAt, activitySeq, teamId, teamName, ...labels }) => {
+      const sharedWith = teamId === null || teamName === null ? null : { id: teamId, name: teamName }
+      const task: Task = { ...labels, ...outlineOf(summary, now - activeAt), lastActiveAt: iso(activeAt), sharedWith }
+      return { task, activitySeq }
+    })
+  },
+)
 
 /** The one visible task whose id starts with `prefix`. */
 export const findTask = (view: Visibility, prefix: string): Effect.Effect<Task, NotFound | SqlError> =>
