@@ -46,10 +46,10 @@ async function soak() {
   )
   await laptop.json(["feishu", "allow", AUTHOR, "--yes"])
   await laptop.json(["stop"])
-  const host = await startHost(run, laptop)
+  const host = await startHost(run, laptop, feishu)
   troubleReplies(run, feishu)
   const rooms = [feishu.privateChat(AUTHOR), feishu.group("oc_shop", AUTHOR), feishu.group("oc_blog", AUTHOR)]
-  const chats = rooms.map((chat) => chatter(run, feishu, host, chat))
+  const chats = rooms.map((chat) => chatter(run, feishu, chat))
   for (const chat of chats) if (!(await chat.begin())) throw new Error("A chat could not start its first thread")
 
   const began = now()

@@ -74,12 +74,25 @@ export class Run {
     const dice = this.dice(actor)
     const repeat = async () => {
       for (;;) {
-        await sleep(millis / 2 + dice.upTo(millis), undefined, { signal: this.calm.signal }).catch(() => {})
+        await this.pause(millis / 2 + dice.upTo(millis))
         if (!this.storming) return
         await step(dice)
       }
     }
     this.fork(actor, repeat())
+  }
+
+  /** Like `every`, but a slow recovery earns as long again to work in, so that a slow machine gets work done too. */
+  killEvery(millis: number, actor: string, step: () => Promise<unknown>) {
+    this.every(millis, actor, async () => {
+      const began = now()
+      await step()
+      await this.pause(now() - began)
+    })
+  }
+
+  private pause(millis: number) {
+    return sleep(millis, undefined, { signal: this.calm.signal }).catch(() => {})
   }
 
   storm() {

@@ -4,10 +4,12 @@ import { eventually } from "../../test/support/eventually.ts"
 import type { Feishu } from "../../test/support/feishu.ts"
 import type { Chat } from "../../test/support/feishuChat.ts"
 import { SAYS } from "./history.ts"
-import type { Host } from "./host.ts"
 import { type Dice, now, PATIENCE, type Run } from "./Run.ts"
 
 const MISHAPS = ["event delayed", "event repeated", "ack dropped"] as const
+
+/** How long Feishu waits for an ack. */
+const ACK_MILLIS = 3000
 
 /** The threads that are fought over: few, so that writers meet. */
 export const recentHandles = (run: Run) => [...new Set(run.history.claims.map(({ handle }) => handle))].slice(-4)
@@ -15,7 +17,7 @@ export const recentHandles = (run: Run) => [...new Set(run.history.claims.map(({
 /** Mistreats the bot's calls to Feishu, and notes the replies that get through. */
 export function troubleReplies(run: Run, feishu: Feishu) {
   const dice = run.dice("Feishu's API")
-  const sometimes = (fault: string) => () => dice.strikes(0.04) && (run.count(`Feishu ${fault}`), true)
+  const sometimes = (fault: string) => () => dice.strikes(0.08) && (run.count(`Feishu ${fault}`), true)
   for (const endpoint of ["send", "patch"] as const) {
     const always = { endpoint, times: Infinity }
     feishu.inject({ ...always, when: sometimes("reply refused"), status: 503 })
@@ -38,22 +40,22 @@ export function troubleReplies(run: Run, feishu: Feishu) {
 }
 
 /** One chat. It waits for the outcome of each message, so that every reply has a known cause. */
-export function chatter(run: Run, feishu: Feishu, host: Host, chat: Chat) {
+export function chatter(run: Run, feishu: Feishu, chat: Chat) {
   const { surface } = chat
   const { messages, claims, modelCalls, replies } = run.history
   const network = run.dice(`network of ${surface}`)
 
   const untilAcked = (event: object) =>
     eventually(async () => {
-      const ack = await Promise.race([feishu.socket.deliver(event), host.ended().then(() => undefined)])
+      const ack = await Promise.race([feishu.socket.deliver(event), sleep(ACK_MILLIS)])
       if (ack?.status !== 200) throw new Error(`The host never acknowledged an event of ${surface}`)
       return ack.body
     }, PATIENCE)
 
   /** Feishu sends an event again until it has an ack, and sometimes after that. */
   async function deliver(event: object) {
-    const mishap = network.strikes(0.25) ? network.pick(MISHAPS) : undefined
-    const delay = 100 + network.upTo(1000)
+    const mishap = network.strikes(0.5) ? network.pick(MISHAPS) : undefined
+    const delay = 100 + network.upTo(500)
     if (mishap === "ack dropped") await untilAcked(event)
     if (mishap !== undefined && mishap !== "event repeated") await sleep(delay)
     const body = await untilAcked(event)

@@ -89,7 +89,7 @@ export async function startCloud(run: Run) {
   function storm() {
     for (const index of [0, 1]) {
       clocks[index].wander()
-      run.every(9000, `killer of replica ${index}`, async () => {
+      run.killEvery(8000, `killer of replica ${index}`, async () => {
         const replica = replicas[index]!
         replicas[index] = undefined
         if (!isAlive(replica.pid()!)) throw new Error(`A replica ended by itself:\n${replica.log().slice(-2000)}`)
@@ -99,7 +99,7 @@ export async function startCloud(run: Run) {
         await eventually(() => launch(index), PATIENCE)
       })
     }
-    run.every(20_000, "killer of the database", async () => {
+    run.killEvery(20_000, "killer of the database", async () => {
       await postgres.crash()
       run.count("database crashed")
     })

@@ -2,9 +2,11 @@
 import { type ChildProcess, spawn } from "node:child_process"
 import { once } from "node:events"
 import { createInterface } from "node:readline"
+import { eventually } from "../../test/support/eventually.ts"
+import type { Feishu } from "../../test/support/feishu.ts"
 import { ALLY, type World } from "../../test/support/world.ts"
 import { wanderingClock } from "./clocks.ts"
-import { now, type Run } from "./Run.ts"
+import { now, PATIENCE, type Run } from "./Run.ts"
 
 /** An app-server is a child of its host, and leads a process group. */
 async function appServersOf(host: ChildProcess, world: World) {
@@ -17,20 +19,21 @@ async function appServersOf(host: ChildProcess, world: World) {
 
 export type Host = Awaited<ReturnType<typeof startHost>>
 
-export async function startHost(run: Run, world: World) {
+export async function startHost(run: Run, world: World, feishu: Feishu) {
   const clock = wanderingClock(run, "the host", world.root)
   let child: ChildProcess
   let ended: Promise<unknown>
   let queue: Promise<unknown> = Promise.resolve()
 
   async function launch() {
-    const env = { ...world.env, ...clock.env }
+    const [env, connections] = [{ ...world.env, ...clock.env }, feishu.socket.opened]
     const args = [ALLY, "host", "--json", "--port", "0"]
     const started = (child = spawn(process.execPath, args, { cwd: "/", env, stdio: ["ignore", "pipe", "pipe"] }))
     createInterface(started.stderr).on("line", (line) => run.log.push(`${Math.round(now())} ${line}`))
     ended = once(started, "exit").then(() => started.killed || run.troubles.push("The host ended by itself"))
     const [line] = await Promise.race([once(createInterface(started.stdout), "line"), ended.then(() => [""])])
     if (!line.includes(`"pid"`) && line !== "{") throw new Error(`The host did not start: ${line}`)
+    await eventually(() => feishu.socket.opened > connections, PATIENCE)
   }
 
   /** Holds off the next kill. A command that found no host would start one that is not the soak's to kill. */
@@ -42,14 +45,14 @@ export async function startHost(run: Run, world: World) {
 
   function storm() {
     clock.wander()
-    run.every(9000, "killer of the host", () =>
+    run.killEvery(7000, "killer of the host", () =>
       whileUp(async () => {
         if (child.kill("SIGKILL")) run.count("host killed")
         await ended
         await launch()
       }),
     )
-    run.every(8000, "killer of the app-server", () =>
+    run.killEvery(8000, "killer of the app-server", () =>
       whileUp(async () => {
         for (const group of await appServersOf(child, world)) {
           try {
@@ -65,5 +68,5 @@ export async function startHost(run: Run, world: World) {
 
   run.atEnd(() => (child.kill("SIGTERM"), ended))
   await launch()
-  return { whileUp, storm, ended: () => ended }
+  return { whileUp, storm }
 }

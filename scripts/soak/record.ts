@@ -18,7 +18,7 @@ const eventsIn = (jsonLines: string): Array<string> =>
 
 export async function startRecord(run: Run, cloud: Cloud) {
   const { captured, stops, memberships, reads, journals } = run.history
-  const [sound, lossy] = [await cloud.network("readers", 0), await cloud.network("authors", 0.3)]
+  const [sound, lossy] = [await cloud.network("readers", 0), await cloud.network("authors", 0.5)]
   const names = ["ana", "bo", "cy", "dee"]
   const accounts = await Promise.all(names.map((name) => cloud.addUser(name)))
   const people: Record<string, Api> = Object.fromEntries(
@@ -29,7 +29,7 @@ export async function startRecord(run: Run, cloud: Cloud) {
   for (const member of ["ana", "bo"]) memberships.push({ member, team: "shop", began: 0, ended: Infinity })
 
   async function addDevice(author: string, name: string) {
-    const network = await cloud.network(name, 0.25)
+    const network = await cloud.network(name, 0.4)
     const world = await syncingDevice(network, author, name)
     run.atEnd(world.close)
     await world.json(["share", "project", world.otherWorkspace, "--team", teams.shop, "--yes"])
@@ -42,7 +42,7 @@ export async function startRecord(run: Run, cloud: Cloud) {
 
   function capture({ author, name, world }: Device) {
     const tasks: Array<{ task: Awaited<ReturnType<typeof world.startTask>>; team: string | undefined }> = []
-    run.every(700, `work on ${name}`, async (dice) => {
+    run.every(1200, `work on ${name}`, async (dice) => {
       if (tasks.length === 0 || dice.chance(0.2)) {
         const team = dice.chance(0.6) ? "shop" : undefined
         tasks.push({ team, task: await world.startTask({ cwd: team ? world.otherWorkspace : world.workspace }) })

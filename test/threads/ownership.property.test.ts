@@ -15,6 +15,7 @@ import { AssistantServers } from "../../src/threads/AssistantServers.ts"
 import { Audience } from "../../src/threads/Audience.ts"
 import { Conversations } from "../../src/threads/Conversations.ts"
 import { HostHints } from "../../src/threads/HostSignal.ts"
+import { OwnerArbiter } from "../../src/threads/OwnerArbiter.ts"
 import { sockets } from "../../src/threads/sockets.ts"
 import { ThreadActions } from "../../src/threads/ThreadActions.ts"
 import { ThreadRegistry } from "../../src/threads/ThreadRegistry.ts"
@@ -148,3 +149,25 @@ it.scopedLive("a turn that has only just begun is not taken for lost when the ho
   })
   return inHost(manyAtOnce, ({ notice }) => Effect.sync(() => notice._tag !== "Working" && ends.push(notice._tag)))
 })
+
+it.scopedLive("T19 a message is refused when its thread is taken over while Codex loads it", () =>
+  inHost(
+    Effect.fnUntraced(function* (world) {
+      const [actions, conversations, servers] = yield* Effect.all([ThreadActions, Conversations, AssistantServers])
+      const assistant = yield* (yield* Assistants).add({ name: "shop", workspace: world.workspace })
+      yield* (yield* HostHints).lookAgain
+      const viewer = { surface: "feishu:oc_a", group: false }
+      const { thread, codexId } = yield* actions.create({ assistant, viewer, workspace: world.workspace })
+
+      const codex = servers.current(assistant.name)
+      const { request } = codex
+      const takeOver = (yield* OwnerArbiter).claim(thread.handle, "terminal")
+      codex.followed.delete(codexId)
+      codex.request = (method, params) =>
+        Effect.zipLeft(request(method, params), method === "thread/resume" ? takeOver : Effect.void)
+
+      const prompt = { assistant, surface: viewer.surface, messageId: "late", text: "late" }
+      expect(tagOf(yield* Effect.either(conversations.prompt(prompt)))).toBe("EpochRevoked")
+    }),
+  ),
+)
