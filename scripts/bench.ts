@@ -1,12 +1,17 @@
 /** `npm run bench [group ...]`: every place where a user waits, as ratios within this one run. */
 import { availableParallelism, cpus } from "node:os"
+import { backlog } from "./bench/backlog.ts"
 import { capture } from "./bench/capture.ts"
 import { chat } from "./bench/chat.ts"
+import { commands } from "./bench/commands.ts"
 import { exporting } from "./bench/export.ts"
 import { importing } from "./bench/import.ts"
+import { idle } from "./bench/idle.ts"
 import type { Row } from "./bench/measure.ts"
 import { scaling } from "./bench/scaling.ts"
 import { search, searchMillion } from "./bench/search.ts"
+import { relay } from "./bench/relay.ts"
+import { search } from "./bench/search.ts"
 import { ingest } from "./bench/server.ts"
 import { stream } from "./bench/stream.ts"
 import { teams } from "./bench/teams.ts"
@@ -14,8 +19,12 @@ import { threads } from "./bench/threads.ts"
 
 const groups: Record<string, () => AsyncGenerator<Row>> = {
   threads,
+  commands,
   chat,
+  relay,
+  idle,
   capture,
+  backlog,
   ingest,
   stream,
   search,

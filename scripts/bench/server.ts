@@ -9,14 +9,14 @@ import { enrol, newId, startServer } from "../../test/support/server.ts"
 import { median, onEachEngine, type Row, timed } from "./measure.ts"
 import { textSource } from "./text.ts"
 
-const BATCH = 100
+export const BATCH = 100
 const BATCHES_PER_ROUND = 60
 const ROUNDS = 7
 const WARM_UP_ROUNDS = 2
 /** No divisor of a batch, so that tasks both begin and go on in each. */
 const TURNS_PER_TASK = 15
 
-async function startBareServer(engine: Engine): Promise<{ url: string; stop: () => Promise<void> }> {
+export async function startBareServer(engine: Engine): Promise<{ url: string; stop: () => Promise<void> }> {
   const database = await freshDatabase(engine)
   const child = fork(new URL("bareServer.ts", import.meta.url), { env: { ALLY_DATABASE_URL: database.url } })
   const [{ port }] = await once(child, "message")
@@ -28,7 +28,7 @@ async function startBareServer(engine: Engine): Promise<{ url: string; stop: () 
 }
 
 /** Not `fetch`, whose own cost would be added to both sides and flatter the ratio. */
-async function postEach(url: string, token: string | undefined, bodies: ReadonlyArray<Buffer>): Promise<void> {
+export async function postEach(url: string, token: string | undefined, bodies: ReadonlyArray<Buffer>): Promise<void> {
   const headers = { authorization: `Bearer ${token}`, "content-type": "application/json" }
   for (const body of bodies) {
     const [response] = await once(request(url, { method: "POST", headers }).end(body), "response")

@@ -35,3 +35,9 @@ export function textSource(seed: number = Number(process.env.BENCH_SEED ?? 1)): 
   }
   return { random, word, text }
 }
+
+/** From one line to 60 KB. Most are short, and the mean is about 1 KB. */
+export function mixedTexts(count: number): Array<string> {
+  const { random, text } = textSource()
+  return Array.from({ length: count }, () => text(random() < 0.02 ? 4000 * 15 ** random() : 20 * 125 ** random()))
+}

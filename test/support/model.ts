@@ -32,9 +32,12 @@ export interface ModelRequest {
   body: RequestBody
 }
 
-/** `more` is the rest of an answer, which stays half written until then. */
+/** `more` is the rest of an answer, which stays half written until then. `pieces` are streamed one by one. */
 type Reply =
-  { text: string; partial?: string; more?: Promise<string> } | { tool: string; args: object } | { error: string }
+  | { text: string; partial?: string; more?: Promise<string> }
+  | { pieces: Array<string> }
+  | { tool: string; args: object }
+  | { error: string }
 type Script = (request: ModelRequest) => Reply | Promise<Reply>
 
 const CODEX_CONTEXT = /^(<([a-z_]+)[ >][^]*<\/\2>\s*$|# AGENTS\.md instructions)/
@@ -75,15 +78,16 @@ async function send(response: ServerResponse, reply: Reply) {
     emit("response.output_item.done", { item })
   } else {
     const item = { type: "message", role: "assistant", id: `msg_${id}`, phase: "final_answer", content: [] }
-    if (reply.partial !== undefined) {
+    if ("partial" in reply && reply.partial !== undefined) {
       const content = [{ type: "output_text", text: reply.partial }]
       emit("response.output_item.done", { item: { ...item, id: `part_${id}`, phase: "partial_answer", content } })
     }
     emit("response.output_item.added", { item })
-    emit("response.output_text.delta", { delta: reply.text })
-    const more = (await reply.more) ?? ""
+    const pieces = "pieces" in reply ? reply.pieces : [reply.text]
+    for (const delta of pieces) emit("response.output_text.delta", { delta })
+    const more = ("more" in reply && (await reply.more)) || ""
     if (more !== "") emit("response.output_text.delta", { delta: more })
-    const content = [{ type: "output_text", text: reply.text + more }]
+    const content = [{ type: "output_text", text: pieces.join("") + more }]
     emit("response.output_item.done", { item: { ...item, content } })
   }
   emit("response.completed", { response: { id, usage: { input_tokens: 1, output_tokens: 1, total_tokens: 2 } } })
