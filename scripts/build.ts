@@ -6,6 +6,7 @@ import { tmpdir } from "node:os"
 import { join } from "node:path"
 import { fileURLToPath } from "node:url"
 import * as esbuild from "esbuild"
+import { slimBundles } from "../src/programs/slimBundles.ts"
 import { buildWeb } from "./buildWeb.ts"
 import { licencesOf } from "./licences.ts"
 
@@ -33,7 +34,7 @@ const isBuiltFrom = (stamp: string): boolean =>
 const lazyBuiltins: esbuild.Plugin = {
   name: "lazy-builtins",
   setup(build) {
-    build.onResolve({ filter: /^node:(child_process|crypto|readline|net|os|fs\/promises)$/ }, ({ path, namespace }) =>
+    build.onResolve({ filter: /^node:(child_process|crypto|http|https|zlib|readline|net|os|fs\/promises)$/ }, ({ path, namespace }) =>
       namespace === "lazy" ? { path, external: true } : { path, namespace: "lazy" },
     )
     build.onLoad({ filter: /./, namespace: "lazy" }, async ({ path }) => {
@@ -57,16 +58,20 @@ const sqliteAddon: esbuild.Plugin = {
   },
 }
 
-/**
- * Commands that get a bundle of their own, each with what it loads from `commands.ts` and `cli.ts`. In the whole
- * bundle a command still pays to read the rest, and to set up every part of Effect that any other command uses.
- */
-const slimBundles = { threads: ["./listThreads.ts", "./bundles/registry.ts"] }
+/** The API's client asks of each request whether it is a form. None is, and the global's first use loads all of `fetch`. */
+const noForms: esbuild.Plugin = {
+  name: "no-forms",
+  setup(build) {
+    build.onLoad({ filter: /@effect\/platform\/dist\/esm\/HttpApiClient\.js$/ }, ({ path }) => ({
+      contents: `class FormData {}\n${fs.readFileSync(path, "utf8")}`,
+    }))
+  },
+}
 
 const keepingOnly = (kept: ReadonlyArray<string>): esbuild.Plugin => ({
   name: "keeping-only",
   setup(build) {
-    const indexes = [join(root, "src/cli/commands.ts"), join(root, "src/programs/cli.ts")]
+    const indexes = ["cli/commands.ts", "programs/cli.ts", "programs/bundles/host.ts"].map((f) => join(root, "src", f))
     build.onResolve({ filter: /^\./ }, ({ path, kind, importer }) =>
       kind === "dynamic-import" && indexes.includes(importer) && !kept.includes(path) ? { path, external: true } : null,
     )
@@ -81,6 +86,13 @@ const sdkApart: esbuild.Plugin = {
     build.onResolve({ filter: /^\.\/sdk\.ts$/ }, () => ({ path: `./${sdkFile}`, external: true }))
   },
 }
+
+/**
+ * One wide character would have V8 hold the whole source at two bytes each. esbuild escapes those in strings and names,
+ * which leaves regular expressions and comments.
+ */
+const inAscii = (code: string): string =>
+  code.replace(/[\u0080-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`)
 
 const bundledFiles = new Set<string>()
 
@@ -99,17 +111,18 @@ const compile = async (entry: string, ...plugins: ReadonlyArray<esbuild.Plugin>)
     // Unused parts can be dropped only from the SDK's ES module.
     alias: { "@larksuiteoapi/node-sdk": "@larksuiteoapi/node-sdk/es/index.js" },
     // A script run from a code cache has no module loader, so `import()` must become `require`.
-    supported: { "dynamic-import": false },
+    // Templates become strings for the sake of `inAscii`.
+    supported: { "dynamic-import": false, "template-literal": false },
     // `open` looks beside itself for a helper, and takes the system's when it finds that it has been bundled.
     define: { "import.meta.url": '"file:///ally.cjs"' },
     // Every start reads the whole bundle, so its size counts.
     minify: true,
     lineLimit: 200,
     legalComments: "eof",
-    plugins: [lazyBuiltins, sqliteAddon, sdkApart, ...plugins],
+    plugins: [lazyBuiltins, sqliteAddon, noForms, sdkApart, ...plugins],
   })
   for (const file of Object.keys(metafile.inputs)) bundledFiles.add(file)
-  return outputFiles.map((file) => file.text).join("")
+  return inAscii(outputFiles.map((file) => file.text).join(""))
 }
 
 /** A command or another build may be running, and must never see half a file. */
@@ -140,7 +153,7 @@ if (!isBuiltFrom(stamp)) {
     compile("src/feishu/sdk.ts"),
     compile(main),
     Promise.all(
-      Object.entries(slimBundles).map(async ([name, kept]) => ({ name, code: await compile(main, keepingOnly(kept)) })),
+      slimBundles.map(async ({ name, loads }) => ({ name, code: await compile(main, keepingOnly(loads)) })),
     ),
   ]).catch(() => process.exit(1))
   const hash = digest([whole, ...slim.map(({ code }) => code)].join(""))

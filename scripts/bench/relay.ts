@@ -42,7 +42,7 @@ async function openTerminal(path: string) {
 export async function* relay(): AsyncGenerator<Row> {
   const bot = await createBotWorld()
   try {
-    const managed = (await bot.thread(await bot.newThread())).id
+    const managed = (await bot.thread(await bot.newThread())).codexId
     const folder = join(bot.allyHome, "run")
     const open = (ending: string) => openTerminal(join(folder, readdirSync(folder).find((f) => f.endsWith(ending)) ?? ""))
     const [relayed, direct] = [await open(".relay"), await open(".codex")]

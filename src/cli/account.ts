@@ -13,6 +13,7 @@ import { type Account, Accounts } from "../record/Accounts.ts"
 import { Intents } from "../record/Intents.ts"
 import { SyncClient } from "../record/SyncClient.ts"
 import { tellingHost } from "../threads/HostSignal.ts"
+import { eachUsing, ReadingServices, RecordServices } from "./bundles.ts"
 import { action, command, group, WrongUsage } from "./command.ts"
 import { joinedWords } from "./invites.ts"
 import { switchOption } from "./options.ts"
@@ -150,4 +151,4 @@ const changePassword = command(
   }),
 )
 
-export const account = group([list, switchTo, rename, changePassword])
+export const account = group([...eachUsing(ReadingServices, group([list])), ...eachUsing(RecordServices, group([switchTo, rename, changePassword]))])

@@ -30,7 +30,7 @@ import type { HostSignal } from "../threads/HostSignal.ts"
 import type { HostState } from "../threads/HostState.ts"
 import type { ThreadActions } from "../threads/ThreadActions.ts"
 import type { ThreadRegistry } from "../threads/ThreadRegistry.ts"
-import type { Runnable } from "./command.ts"
+import type { Entry, Group, Runnable } from "./command.ts"
 import type { HostLauncher } from "./HostLauncher.ts"
 import type { ServerLauncher } from "./ServerLauncher.ts"
 
@@ -72,6 +72,12 @@ export class RecordServices extends Context.Tag("ally/RecordServices")<
   Bundle<HostControl | Assistants | Capture | Sync, LocalError>
 >() {}
 
+/** The part of `RecordServices` that a listing needs. */
+export class ReadingServices extends Context.Tag("ally/ReadingServices")<
+  ReadingServices,
+  Bundle<Accounts | Collector | Intents | Journal | SyncClient, LocalError>
+>() {}
+
 type Needs<R, Services, Id> = Exclude<R, Services> | Id | CliApp.Environment
 
 /** Builds a bundle for as long as `work` runs. */
@@ -87,10 +93,11 @@ export const using = <Id, Services, BuildError, E, R>(
 ): Runnable<E | BuildError, Needs<R, Services, Id>> =>
   runnable._tag === "Action"
     ? { ...runnable, parse: (args) => Effect.map(runnable.parse(args), withBundle(bundle)) }
-    : {
-        ...runnable,
-        entries: runnable.entries.map((entry) => ({
-          ...entry,
-          load: Effect.map(entry.load, (below) => using(bundle, below)),
-        })),
-      }
+    : { ...runnable, entries: eachUsing(bundle, runnable) }
+
+/** The same for a part of a group, whose other commands need another bundle. */
+export const eachUsing = <Id, Services, BuildError, E, R>(
+  bundle: Context.Tag<Id, Bundle<Services, BuildError>>,
+  { entries }: Group<E, R>,
+): ReadonlyArray<Entry<E | BuildError, Needs<R, Services, Id>>> =>
+  entries.map((entry) => ({ ...entry, load: Effect.map(entry.load, (below) => using(bundle, below)) }))

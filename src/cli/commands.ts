@@ -12,6 +12,7 @@ import {
   RecordServices,
   FeishuServices,
   HostServices,
+  ReadingServices,
   RegistryServices,
   ServerServices,
   ThreadServices,
@@ -59,10 +60,10 @@ export const commands = [
         import("./record.ts").then((m) => using(RecordServices, m.record)),
       ),
       entry("tasks", "List and search recorded tasks", () =>
-        import("./tasks.ts").then((m) => using(RecordServices, m.tasks)),
+        import("./tasks.ts").then((m) => using(ReadingServices, m.tasks)),
       ),
       entry("show", "Read a task's prompts and answers", () =>
-        import("./show.ts").then((m) => using(RecordServices, m.show)),
+        import("./show.ts").then((m) => using(ReadingServices, m.show)),
       ),
       entry("export", "Write out all that you can read, as JSON Lines or Markdown", () =>
         import("./export.ts").then((m) => using(RecordServices, m.exportAll)),
@@ -71,7 +72,7 @@ export const commands = [
         import("./deleteTask.ts").then((m) => using(RecordServices, m.remove)),
       ),
       entry("project", "List, rename and link your projects on the server", () =>
-        import("./project.ts").then((m) => using(RecordServices, m.project)),
+        import("./project.ts").then((m) => m.project),
       ),
       entry("link", "Show two of your tasks as one", () =>
         import("./link.ts").then((m) => using(RecordServices, m.link)),
@@ -97,10 +98,10 @@ export const commands = [
         import("./importHistory.ts").then((m) => using(RecordServices, m.importHistory)),
       ),
       entry("account", "List, switch and rename your accounts", () =>
-        import("./account.ts").then((m) => using(RecordServices, m.account)),
+        import("./account.ts").then((m) => m.account),
       ),
       entry("device", "List, pause and revoke the devices that upload", () =>
-        import("./device.ts").then((m) => using(RecordServices, m.device)),
+        import("./device.ts").then((m) => m.device),
       ),
     ],
   },
@@ -108,7 +109,7 @@ export const commands = [
     heading: "Teams",
     entries: [
       entry("team", "Make, join and manage teams", () =>
-        import("./team.ts").then((m) => using(RecordServices, m.teams)),
+        import("./team.ts").then((m) => m.teams),
       ),
       entry("share", "Share with a team, see what is shared, and take it back", () =>
         import("./share.ts").then((m) => using(RecordServices, m.share)),

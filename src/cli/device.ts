@@ -9,6 +9,7 @@ import { findDevice } from "../record/serverLookups.ts"
 import { revokeDevice } from "../record/syncActions.ts"
 import { SyncClient } from "../record/SyncClient.ts"
 import { tellingHost } from "../threads/HostSignal.ts"
+import { eachUsing, ReadingServices, RecordServices } from "./bundles.ts"
 import { command, group } from "./command.ts"
 import { note, result } from "./output.ts"
 import { consent } from "./prompts.ts"
@@ -90,4 +91,4 @@ const revoke = command(
   }, tellingHost),
 )
 
-export const device = group([list, pause, resume, revoke])
+export const device = group([...eachUsing(ReadingServices, group([list])), ...eachUsing(RecordServices, group([pause, resume, revoke]))])

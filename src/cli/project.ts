@@ -5,6 +5,7 @@ import { shortId, typedLabel } from "../domain/naming.ts"
 import { Accounts } from "../record/Accounts.ts"
 import { findProject } from "../record/serverLookups.ts"
 import { SyncClient } from "../record/SyncClient.ts"
+import { eachUsing, ReadingServices, RecordServices } from "./bundles.ts"
 import { command, group } from "./command.ts"
 import { result } from "./output.ts"
 import { inScope, optionalTeam } from "./teamOptions.ts"
@@ -78,4 +79,4 @@ const unlink = command(
   }),
 )
 
-export const project = group([list, rename, link, unlink])
+export const project = group([...eachUsing(ReadingServices, group([list])), ...eachUsing(RecordServices, group([rename, link, unlink]))])

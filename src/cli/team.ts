@@ -8,6 +8,7 @@ import { Accounts } from "../record/Accounts.ts"
 import { findMember } from "../record/serverLookups.ts"
 import { SyncClient } from "../record/SyncClient.ts"
 import { Uploader } from "../record/Uploader.ts"
+import { eachUsing, ReadingServices, RecordServices } from "./bundles.ts"
 import { command, group, WrongUsage } from "./command.ts"
 import { invite, invites, join, revokeInvite } from "./invites.ts"
 import { result } from "./output.ts"
@@ -118,4 +119,4 @@ const dissolve = command(
   }),
 )
 
-export const teams = group([create, list, members, invite, invites, revokeInvite, join, role, leave, remove, dissolve])
+export const teams = group([...eachUsing(ReadingServices, group([list])), ...eachUsing(RecordServices, group([create, members, invite, invites, revokeInvite, join, role, leave, remove, dissolve]))])

@@ -79,8 +79,11 @@ export const ago = (time: number, now: number): string => {
   return unit === undefined ? "just now" : `${Math.floor((now - time) / unit.length)}${unit.name} ago`
 }
 
-/** "2027-01-31 14:05", in this machine's time zone. Swedish happens to spell it so. */
-export const localTime = (iso: string): string => new Date(iso).toLocaleString("sv").slice(0, 16)
+/** "2027-01-31 14:05", in this machine's time zone. `Intl` would take a tenth of a command's time to start. */
+export const localTime = (iso: string): string => {
+  const moment = new Date(iso)
+  return new Date(moment.getTime() - moment.getTimezoneOffset() * 60_000).toISOString().slice(0, 16).replace("T", " ")
+}
 
 /** "1 thread", "2 threads". */
 export const count = (amount: number, noun: string): string => `${amount} ${noun}${amount === 1 ? "" : "s"}`

@@ -1,22 +1,13 @@
 import * as HttpApiBuilder from "@effect/platform/HttpApiBuilder"
-import type { SqlError } from "@effect/sql/SqlError"
-import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import { needsLogin } from "../codex/threads.ts"
-import type { AssistantName } from "../domain/ids.ts"
-import type { BotState } from "../protocol/desk/assistants.ts"
 import { DeskApi } from "../protocol/DeskApi.ts"
 import { Assistants } from "../threads/Assistants.ts"
 import { CodexAccess } from "../threads/CodexAccess.ts"
 import { HostHints } from "../threads/HostSignal.ts"
+import { Bots } from "./Bots.ts"
 import { refusing } from "./refusing.ts"
 import { typedFolder } from "./typedFolder.ts"
-
-/** How each assistant's chat bot is doing, which the surface beside this one knows. */
-export class Bots extends Context.Tag("ally/desk/Bots")<
-  Bots,
-  { readonly stateOf: (assistant: AssistantName) => Effect.Effect<BotState, SqlError> }
->() {}
 
 export const assistants = HttpApiBuilder.group(DeskApi, "assistants", (handlers) =>
   Effect.map(Effect.all([Assistants, Bots, CodexAccess, HostHints]), ([all, bots, codex, hints]) =>

@@ -1,36 +1,22 @@
 import * as NodeHttpServer from "@effect/platform-node/NodeHttpServer"
-import * as HttpApiBuilder from "@effect/platform/HttpApiBuilder"
 import type * as HttpApp from "@effect/platform/HttpApp"
 import { HttpServerRequest } from "@effect/platform/HttpServerRequest"
 import * as HttpServerResponse from "@effect/platform/HttpServerResponse"
 import * as Effect from "effect/Effect"
-import * as Layer from "effect/Layer"
+import * as Fiber from "effect/Fiber"
 import * as Option from "effect/Option"
 import { createServer } from "node:http"
 import { randomId } from "../domain/digest.ts"
 import { PortInUse } from "../domain/errors.ts"
 import { logFailure } from "../domain/logFailure.ts"
 import { TokenRequired } from "../protocol/desk/errors.ts"
-import { DeskApi } from "../protocol/DeskApi.ts"
 import { pageResponse } from "../protocol/pages.ts"
 import { admit } from "./admission.ts"
-import { assistants } from "./assistants.ts"
-import { conversation } from "./conversation.ts"
-import { events } from "./events.ts"
-import { record } from "./record.ts"
-import { threads } from "./threads.ts"
 
 const USUAL_PORT = 7400
 
 /** Far above the longest prompt that Codex takes. */
 const MAX_BODY_BYTES = 8 * 2 ** 20
-
-const routes = HttpApiBuilder.api(DeskApi).pipe(
-  Layer.provide([events, threads, conversation, assistants, record]),
-  Layer.provideMerge(
-    Layer.mergeAll(HttpApiBuilder.Router.Live, HttpApiBuilder.Middleware.layer, NodeHttpServer.layerContext),
-  ),
-)
 
 const guarded = <R>(api: HttpApp.Default<never, R>, token: string): HttpApp.Default<never, R> =>
   Effect.gen(function* () {
@@ -69,13 +55,19 @@ const listen = Effect.fnUntraced(function* (port: number) {
  */
 export const serveDesk = Effect.fn("serveDesk")(function* (port: Option.Option<number>) {
   const token = randomId()
-  const context = yield* Layer.build(routes)
-  const app = guarded(yield* Effect.provide(HttpApiBuilder.httpApp, context), token)
+  // Many a host never has its desk opened, and need not hold the routes in memory.
+  const wanted = yield* Effect.makeLatch()
+  const api = yield* Effect.promise(() => import("./routes.ts")).pipe(
+    Effect.flatMap(({ makeApi }) => makeApi),
+    wanted.whenOpen,
+    Effect.forkScoped,
+  )
+  const app = guarded(Effect.flatten(Effect.zipRight(wanted.open, Fiber.join(api))), token)
   const { node, server } = yield* Option.match(port, {
     onSome: listen,
     onNone: () => Effect.orElse(listen(USUAL_PORT), () => listen(0)),
   })
-  yield* Effect.provide(server.serve(app), context)
+  yield* server.serve(app)
   // An event stream never ends by itself, and would keep the host from stopping.
   yield* Effect.addFinalizer(() => Effect.sync(() => node.close().closeAllConnections()))
   return `http://127.0.0.1:${server.address._tag === "TcpAddress" ? server.address.port : 0}/#token=${token}`

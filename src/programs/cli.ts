@@ -25,6 +25,7 @@ const services = Layer.mergeAll(
   offer(Bundles.FeishuClient, () => import("../feishu/FeishuApi.ts")),
   offer(Bundles.ServerServices, () => import("./server.ts")),
   offer(Bundles.RecordServices, () => import("./bundles/record.ts")),
+  offer(Bundles.ReadingServices, () => import("./bundles/reading.ts")),
   NodeFileSystem.layer,
   NodePath.layer,
   NodeTerminal.layer,

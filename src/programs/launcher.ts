@@ -2,23 +2,27 @@
  * `dist/ally.cjs`: runs the bundle with V8's code cache, because compiling it would otherwise take a third of a short
  * command's time. This runs before Effect is loaded, so it is plain Node.
  */
-import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs"
+import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { setFlagsFromString } from "node:v8"
 import { Script } from "node:vm"
+import { slimBundles } from "./slimBundles.ts"
 
-const command = /^[a-z]+$/.exec(process.argv[2] ?? "")?.[0] ?? "help"
-const slimBundle = join(__dirname, `bundle.${command}.cjs`)
-const bundle = existsSync(slimBundle) ? slimBundle : join(__dirname, "bundle.cjs")
+const words = process.argv.slice(2)
+const isTyped = (command: string): boolean => command.split(" ").every((word, index) => word === words[index])
 
-// A command with a bundle of its own ends before optimised code or a full collection could repay their cost.
-if (bundle === slimBundle) {
+const slim = slimBundles.find(({ commands }) => commands.some(isTyped))
+const command = slim?.commands.find(isTyped)?.replace(" ", "-") ?? /^[a-z]+$/.exec(words[0] ?? "")?.[0] ?? "help"
+const bundle = join(__dirname, slim ? `bundle.${slim.name}.cjs` : "bundle.cjs")
+
+if (slim) {
   // Once a flag has changed, Node compiles its own modules afresh, so those behind stdout are loaded first.
   void process.stdout
-  setFlagsFromString("--no-turbofan --no-incremental-marking")
+  setFlagsFromString(slim.v8Flags)
 }
 
-const source = readFileSync(bundle, "utf8")
+// The build leaves only ASCII in it.
+const source = readFileSync(bundle, "latin1")
 
 // V8 checks only the source's length, so the cache is named after the hash that the build wrote on the first line.
 const hash = source.slice("// ".length, source.indexOf(" ", "// ".length))
@@ -54,7 +58,7 @@ const saveCache = (folder: string): void => {
 }
 
 // A cache holds only the functions that have run, and all of it is read, so each command saves its own.
-if (script.cachedDataRejected !== false && !process.argv.slice(3).some((word) => word === "--help" || word === "-h")) {
+if (script.cachedDataRejected !== false && !words.slice(1).some((word) => word === "--help" || word === "-h")) {
   process.once("exit", (code) => code === 0 && inCacheFolder(saveCache))
 }
 

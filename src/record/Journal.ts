@@ -4,6 +4,7 @@ import * as Clock from "effect/Clock"
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
+import * as Order from "effect/Order"
 import * as Schema from "effect/Schema"
 import { eventIdOf } from "../domain/digest.ts"
 import { EventKind, LIMITS } from "../domain/event.ts"
@@ -198,7 +199,7 @@ export const make: Effect.Effect<Journal["Type"], never, Needs> = Effect.gen(fun
     const task = yield* describe(yield* rowOf(typed))
     const slots = (yield* slotRows(sql`
       SELECT source_seq AS sourceSeq, turn, kind, ordinal, turn_order AS turnOrder FROM events WHERE task = ${task.id}`)).toSorted(
-      (a, b) => a.turnOrder - b.turnOrder || a.turn.localeCompare(b.turn) || positionOf(a) - positionOf(b),
+      (a, b) => a.turnOrder - b.turnOrder || Order.string(a.turn, b.turn) || positionOf(a) - positionOf(b),
     )
     const turns = new Map([...new Set(slots.map(({ turn }) => turn))].map((turn, index) => [turn, index + 1]))
 

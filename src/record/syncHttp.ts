@@ -10,6 +10,7 @@ import * as Equal from "effect/Equal"
 import { isParseError } from "effect/ParseResult"
 import * as Predicate from "effect/Predicate"
 import * as Schedule from "effect/Schedule"
+import type { Mutable } from "effect/Types"
 import * as Http from "node:http"
 import * as Https from "node:https"
 import { RateLimited, ServerUnavailable } from "../protocol/errors.ts"
@@ -67,6 +68,25 @@ const reconnecting = Schedule.exponential("250 millis").pipe(
   Schedule.resetAfter("1 minute"),
 )
 
+/** Deriving the whole API's decoders takes longer than a request does, so each group waits for its first use. */
+const apiOver = (httpClient: HttpClient.HttpClient): Api => {
+  const derive = <Name extends keyof Api>(group: Name) =>
+    HttpApiClient.group(SyncApi, { group, httpClient })
+  const derived: Partial<Mutable<Api>> = {}
+  // prettier-ignore
+  return {
+    get open() { return (derived.open ??= Effect.runSync(derive("open"))) },
+    get invited() { return (derived.invited ??= Effect.runSync(derive("invited"))) },
+    get browser() { return (derived.browser ??= Effect.runSync(derive("browser"))) },
+    get account() { return (derived.account ??= Effect.runSync(derive("account"))) },
+    get plans() { return (derived.plans ??= Effect.runSync(derive("plans"))) },
+    get devices() { return (derived.devices ??= Effect.runSync(derive("devices"))) },
+    get reads() { return (derived.reads ??= Effect.runSync(derive("reads"))) },
+    get records() { return (derived.records ??= Effect.runSync(derive("records"))) },
+    get teams() { return (derived.teams ??= Effect.runSync(derive("teams"))) },
+  }
+}
+
 export const overHttp: Effect.Effect<SyncClient["Type"]> = Effect.gen(function* () {
   const plain = (yield* Effect.provideService(NodeHttpClient.make, NodeHttpClient.HttpAgent, agents)).pipe(
     HttpClient.withTracerPropagation(false),
@@ -81,17 +101,16 @@ export const overHttp: Effect.Effect<SyncClient["Type"]> = Effect.gen(function* 
       HttpClientRequest.prependUrl(token === null ? request : HttpClientRequest.bearerToken(request, token), url),
     )
 
-  // Deriving the API's decoders takes longer than a request does.
   let latest: { readonly server: Server; readonly api: Api } | undefined
-  const apiFor = Effect.fnUntraced(function* (server: Server) {
+  const apiFor = (server: Server): Api => {
     if (latest?.server.url !== server.url || !Equal.equals(latest.server.token, server.token)) {
-      latest = { server, api: yield* HttpApiClient.makeWith(SyncApi, { httpClient: clientFor(server) }) }
+      latest = { server, api: apiOver(clientFor(server)) }
     }
     return latest.api
-  })
+  }
 
   const call: SyncClient["Type"]["call"] = (server, request, timeout = "10 seconds") =>
-    Effect.flatMap(apiFor(server), request).pipe(
+    Effect.suspend(() => request(apiFor(server))).pipe(
       Effect.mapError(inOwnTerms(server.url)),
       Effect.timeoutFail({
         duration: timeout,
