@@ -12,7 +12,7 @@ import { ProjectId } from "../domain/recordIds.ts"
 import { isExcluded } from "../domain/stamping.ts"
 import { TaskSummary } from "../domain/taskSummary.ts"
 import { firstRowOf, Flag, rowsOf } from "../sql/rows.ts"
-import { appendEvent, asKept } from "./appendEvent.ts"
+import { appendEvents, asKept } from "./appendEvents.ts"
 import { locateProject, projectAt } from "./locateProject.ts"
 import { exclusionsInTables } from "./policyInTables.ts"
 
@@ -81,12 +81,11 @@ export const journalHistory: (
   if (wanted.size === 0) return 0
   const task = { id, account: known?.account ?? null, summary: known?.summary ?? null }
   const to = { status: "local", reason: "backfilled" } as const
-  let [seq, latest] = [0, 0]
-  for (const { turnId, startedAt, ...said } of past.filter((event) => wanted.has(event))) {
-    const opening = { startedAt, byPrompt: false }
-    seq = yield* appendEvent(sql, task, { ...said, turn: turnKeyOf(turnId), opening, to })
-    latest = Math.max(latest, said.at)
-  }
+  const arrivals = past
+    .filter((event) => wanted.has(event))
+    .map(({ turnId, startedAt, ...said }) => ({ ...said, task, turn: turnKeyOf(turnId), opening: { startedAt, byPrompt: false }, to }))
+  const seq = (yield* appendEvents(sql, arrivals)).at(-1) ?? 0
+  const latest = arrivals.reduce((most, { at }) => Math.max(most, at), 0)
   yield* sql`
     UPDATE tasks SET summary = ${JSON.stringify(task.summary)}, last_seq = iif(last_active_at > ${latest}, last_seq, ${seq}),
       last_active_at = max(last_active_at, ${latest})

@@ -1,5 +1,6 @@
 /** Writes what hooks said into the journal. `domain/stamping.ts` decides whose it is. */
 import type { SqlError } from "@effect/sql/SqlError"
+import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import type { HookPayload } from "../codex/hooksPayload.ts"
@@ -9,7 +10,7 @@ import { ProjectId, RouteId, TaskId, TurnKey } from "../domain/recordIds.ts"
 import * as Stamping from "../domain/stamping.ts"
 import { TaskSummary } from "../domain/taskSummary.ts"
 import { firstRowOf, Flag } from "../sql/rows.ts"
-import { appendEvent } from "./appendEvent.ts"
+import { appendEvents, type Arrival } from "./appendEvents.ts"
 import { locateProject, projectAt } from "./locateProject.ts"
 import { policyInTables } from "./policyInTables.ts"
 import type { Stores } from "./takeIn.ts"
@@ -62,7 +63,7 @@ export const journalHooks: (stores: Stores, hooks: ReadonlyArray<Fired>) => Effe
 )(function* ({ sql, threads }: Stores, hooks: ReadonlyArray<Fired>) {
   const policyNow = yield* policyInTables(sql)
   const tasks = new Map<TaskId, TaskRow>()
-  const latest = new Map<TaskRow, { seq: number; at: number }>()
+  const latest = new Map<Arrival["task"], { seq: number; at: number }>()
 
   const placeOf = yield* Effect.cachedFunction(
     Effect.fnUntraced(function* (cwd: string) {
@@ -88,11 +89,15 @@ export const journalHooks: (stores: Stores, hooks: ReadonlyArray<Fired>) => Effe
     return { id, project, account, route, unowned, deleted: false, summary: null }
   })
 
-  const append = Effect.fnUntraced(function* (task: TaskRow, { startedAt, ...said }: Said, fired: Fired) {
+  const waiting: Array<Arrival> = []
+  const append = (task: TaskRow, { startedAt, ...said }: Said, fired: Fired): void => {
     const at = Math.max(0, Math.floor(fired.at))
     const opening = { startedAt: startedAt ?? at, byPrompt: said.kind === "prompt" }
-    const seq = yield* appendEvent(sql, task, { ...said, opening, at, to: Stamping.destinationOf(fired.policy, task) })
-    latest.set(task, { seq, at })
+    waiting.push({ ...said, task, opening, at, to: Stamping.destinationOf(fired.policy, task) })
+  }
+  const flush = Effect.gen(function* () {
+    const arrivals = waiting.splice(0)
+    for (const [{ task, at }, seq] of Arr.zip(arrivals, yield* appendEvents(sql, arrivals))) latest.set(task, { seq, at })
   })
 
   for (const fired of hooks) {
@@ -111,14 +116,17 @@ export const journalHooks: (stores: Stores, hooks: ReadonlyArray<Fired>) => Effe
         yield* sql`INSERT OR IGNORE INTO excluded_turns VALUES (${id}, ${turnKeyOf(payload.turn_id)})`
       continue
     }
-    if ("turn_id" in payload) yield* append(task, saidIn(payload), fired)
-    else if (payload.hook_event_name === "SessionEnd" && task.summary?.last.kind === "prompt") {
+    if ("turn_id" in payload) append(task, saidIn(payload), fired)
+    else if (payload.hook_event_name === "SessionEnd") {
+      yield* flush
+      if (task.summary?.last.kind !== "prompt") continue
       // A turn that fails fires no hook of its own.
       const open = yield* turnRow(sql`SELECT turn FROM events WHERE task = ${id} ORDER BY turn_order DESC LIMIT 1`)
-      if (open) yield* append(task, { turn: open.turn, startedAt: undefined, kind: "interrupt", text: "" }, fired)
+      if (open) append(task, { turn: open.turn, startedAt: undefined, kind: "interrupt", text: "" }, fired)
     }
   }
 
+  yield* flush
   for (const [{ id, summary }, { seq, at }] of latest) {
     yield* sql`
       UPDATE tasks SET summary = ${JSON.stringify(summary)}, last_seq = ${seq}, last_active_at = ${at} WHERE id = ${id}`
