@@ -34,8 +34,9 @@ const isBuiltFrom = (stamp: string): boolean =>
 const lazyBuiltins: esbuild.Plugin = {
   name: "lazy-builtins",
   setup(build) {
-    build.onResolve({ filter: /^node:(child_process|crypto|http|https|zlib|readline|net|os|fs\/promises)$/ }, ({ path, namespace }) =>
-      namespace === "lazy" ? { path, external: true } : { path, namespace: "lazy" },
+    build.onResolve(
+      { filter: /^node:(child_process|crypto|http|https|zlib|readline|net|os|fs\/promises)$/ },
+      ({ path, namespace }) => (namespace === "lazy" ? { path, external: true } : { path, namespace: "lazy" }),
     )
     build.onLoad({ filter: /./, namespace: "lazy" }, async ({ path }) => {
       const names = Object.keys(await import(path)).filter((name) => name !== "default")
@@ -152,9 +153,7 @@ if (!isBuiltFrom(stamp)) {
     compile("src/programs/launcher.ts"),
     compile("src/feishu/sdk.ts"),
     compile(main),
-    Promise.all(
-      slimBundles.map(async ({ name, loads }) => ({ name, code: await compile(main, keepingOnly(loads)) })),
-    ),
+    Promise.all(slimBundles.map(async ({ name, loads }) => ({ name, code: await compile(main, keepingOnly(loads)) }))),
   ]).catch(() => process.exit(1))
   const hash = digest([whole, ...slim.map(({ code }) => code)].join(""))
   const wrapped = (code: string) => `// ${hash} ${stamp}\n(function (require, __filename, __dirname) {${code}\n})`

@@ -44,7 +44,8 @@ export async function* relay(): AsyncGenerator<Row> {
   try {
     const managed = (await bot.thread(await bot.newThread())).codexId
     const folder = join(bot.allyHome, "run")
-    const open = (ending: string) => openTerminal(join(folder, readdirSync(folder).find((f) => f.endsWith(ending)) ?? ""))
+    const open = (ending: string) =>
+      openTerminal(join(folder, readdirSync(folder).find((f) => f.endsWith(ending)) ?? ""))
     const [relayed, direct] = [await open(".relay"), await open(".codex")]
     await relayed.request("thread/resume", { threadId: managed })
     // The host follows only its own threads, so it does no work for this one.

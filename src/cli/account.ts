@@ -151,4 +151,7 @@ const changePassword = command(
   }),
 )
 
-export const account = group([...eachUsing(ReadingServices, group([list])), ...eachUsing(RecordServices, group([switchTo, rename, changePassword]))])
+export const account = group([
+  ...eachUsing(ReadingServices, group([list])),
+  ...eachUsing(RecordServices, group([switchTo, rename, changePassword])),
+])

@@ -97,9 +97,7 @@ export const commands = [
       entry("import", "Send earlier work to your account, and what sync could not", () =>
         import("./importHistory.ts").then((m) => using(RecordServices, m.importHistory)),
       ),
-      entry("account", "List, switch and rename your accounts", () =>
-        import("./account.ts").then((m) => m.account),
-      ),
+      entry("account", "List, switch and rename your accounts", () => import("./account.ts").then((m) => m.account)),
       entry("device", "List, pause and revoke the devices that upload", () =>
         import("./device.ts").then((m) => m.device),
       ),
@@ -108,9 +106,7 @@ export const commands = [
   {
     heading: "Teams",
     entries: [
-      entry("team", "Make, join and manage teams", () =>
-        import("./team.ts").then((m) => m.teams),
-      ),
+      entry("team", "Make, join and manage teams", () => import("./team.ts").then((m) => m.teams)),
       entry("share", "Share with a team, see what is shared, and take it back", () =>
         import("./share.ts").then((m) => using(RecordServices, m.share)),
       ),

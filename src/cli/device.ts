@@ -91,4 +91,7 @@ const revoke = command(
   }, tellingHost),
 )
 
-export const device = group([...eachUsing(ReadingServices, group([list])), ...eachUsing(RecordServices, group([pause, resume, revoke]))])
+export const device = group([
+  ...eachUsing(ReadingServices, group([list])),
+  ...eachUsing(RecordServices, group([pause, resume, revoke])),
+])

@@ -79,4 +79,7 @@ const unlink = command(
   }),
 )
 
-export const project = group([...eachUsing(ReadingServices, group([list])), ...eachUsing(RecordServices, group([rename, link, unlink]))])
+export const project = group([
+  ...eachUsing(ReadingServices, group([list])),
+  ...eachUsing(RecordServices, group([rename, link, unlink])),
+])

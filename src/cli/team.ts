@@ -119,4 +119,10 @@ const dissolve = command(
   }),
 )
 
-export const teams = group([...eachUsing(ReadingServices, group([list])), ...eachUsing(RecordServices, group([create, members, invite, invites, revokeInvite, join, role, leave, remove, dissolve]))])
+export const teams = group([
+  ...eachUsing(ReadingServices, group([list])),
+  ...eachUsing(
+    RecordServices,
+    group([create, members, invite, invites, revokeInvite, join, role, leave, remove, dissolve]),
+  ),
+])

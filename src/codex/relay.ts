@@ -54,6 +54,7 @@ const carry = Effect.fn("Relay.carry")(function* (
   server: WebSocket,
   gate: WriteGate,
   steps: Mailbox.Mailbox<Step>,
+  terminalSocket: Duplex,
 ) {
   const requests = new Map<RequestId, OpenRequest>()
   let queuedFromServer = 0
@@ -111,6 +112,11 @@ const carry = Effect.fn("Relay.carry")(function* (
   terminal.on("message", (data) => steps.unsafeOffer({ from: "terminal", frame: data.toString() }))
   server.on("message", (data: RawData) => {
     if (queuedFromServer === 0 && Buffer.isBuffer(data) && isStreamedOutput(data)) {
+      // What was read together leaves in one write.
+      if (terminalSocket.writableCorked === 0) {
+        terminalSocket.cork()
+        process.nextTick(() => terminalSocket.uncork())
+      }
       return terminal.send(data, { binary: false })
     }
     queuedFromServer++
@@ -162,7 +168,7 @@ export const startRelay = (
         const steps = yield* Mailbox.make<Step>()
         connections.add(steps)
         yield* Effect.ensuring(
-          carry(terminal, server, gate, steps),
+          carry(terminal, server, gate, steps, socket),
           Effect.sync(() => connections.delete(steps)),
         )
       },

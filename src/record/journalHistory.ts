@@ -83,7 +83,13 @@ export const journalHistory: (
   const to = { status: "local", reason: "backfilled" } as const
   const arrivals = past
     .filter((event) => wanted.has(event))
-    .map(({ turnId, startedAt, ...said }) => ({ ...said, task, turn: turnKeyOf(turnId), opening: { startedAt, byPrompt: false }, to }))
+    .map(({ turnId, startedAt, ...said }) => ({
+      ...said,
+      task,
+      turn: turnKeyOf(turnId),
+      opening: { startedAt, byPrompt: false },
+      to,
+    }))
   const seq = (yield* appendEvents(sql, arrivals)).at(-1) ?? 0
   const latest = arrivals.reduce((most, { at }) => Math.max(most, at), 0)
   yield* sql`

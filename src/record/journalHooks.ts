@@ -97,7 +97,8 @@ export const journalHooks: (stores: Stores, hooks: ReadonlyArray<Fired>) => Effe
   }
   const flush = Effect.gen(function* () {
     const arrivals = waiting.splice(0)
-    for (const [{ task, at }, seq] of Arr.zip(arrivals, yield* appendEvents(sql, arrivals))) latest.set(task, { seq, at })
+    for (const [{ task, at }, seq] of Arr.zip(arrivals, yield* appendEvents(sql, arrivals)))
+      latest.set(task, { seq, at })
   })
 
   for (const fired of hooks) {

@@ -70,8 +70,7 @@ const reconnecting = Schedule.exponential("250 millis").pipe(
 
 /** Deriving the whole API's decoders takes longer than a request does, so each group waits for its first use. */
 const apiOver = (httpClient: HttpClient.HttpClient): Api => {
-  const derive = <Name extends keyof Api>(group: Name) =>
-    HttpApiClient.group(SyncApi, { group, httpClient })
+  const derive = <Name extends keyof Api>(group: Name) => HttpApiClient.group(SyncApi, { group, httpClient })
   const derived: Partial<Mutable<Api>> = {}
   // prettier-ignore
   return {
