@@ -5,15 +5,15 @@ import { textSource } from "./text.ts"
 
 /** Above the size of one card, below which text takes a shorter way. */
 const USUAL = 30_000
-/** Under this, the timer's noise would make the ratio. */
-const FLOOR_MILLIS = 0.2
 
-const quickest = (parser: Parser, input: string): number =>
+/** Processor time for one run, which other work on the machine does not lengthen. Each sample reads as much text. */
+const cost = (parser: Parser, input: string, times: number): number =>
   Math.min(
-    ...Array.from({ length: 5 }, () => {
-      const start = performance.now()
-      parser.check(input)
-      return performance.now() - start
+    ...Array.from({ length: 3 }, () => {
+      const before = process.cpuUsage()
+      for (let run = 0; run < times; run++) parser.check(input)
+      const { user, system } = process.cpuUsage(before)
+      return (user + system) / 1000 / times
     }),
   )
 
@@ -21,8 +21,8 @@ export async function* scaling(): AsyncGenerator<Row> {
   const prose = textSource().text(3000)
   for (const [name, parser] of Object.entries(parsers)) {
     const rowFor = (unit: string): Row => {
-      const large = quickest(parser, filled(parser, unit, 10 * USUAL))
-      const usual = Math.max(FLOOR_MILLIS, quickest(parser, filled(parser, unit, USUAL)))
+      const large = cost(parser, filled(parser, unit, 10 * USUAL), 1)
+      const usual = cost(parser, filled(parser, unit, USUAL), 10)
       return {
         what: `${name}, 300,000 characters of ${unit === prose ? "prose" : JSON.stringify(unit)}`,
         measured: millis(large),

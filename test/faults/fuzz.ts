@@ -1,12 +1,14 @@
 // Run by fuzz.test.ts. It names each step before taking it, so the last line says what failed or never ended.
 import * as fc from "effect/FastCheck"
+import assert from "node:assert/strict"
 import { writeSync } from "node:fs"
 import { filled, parsers, RUNS } from "../support/parsers.ts"
 
 const seed = Number(process.env.FUZZ_SEED ?? 1)
 const numRuns = Number(process.env.FUZZ_RUNS ?? 300)
-/** A pattern that rescans takes minutes at this length. */
 const LONG = 200_000
+/** At that length a pattern that rescans takes 20 seconds of processor time, and the slowest parser less than one. */
+const MOST_MICROSECONDS = 5_000_000
 
 const piece = fc.oneof(
   fc.constantFrom(...RUNS, "\0", "\r\n", "\uFEFF", "\uD800", "😀", "／", "```", "null", "{", "}", ",", "__proto__"),
@@ -30,7 +32,9 @@ for (const [name, parser] of Object.entries(parsers)) {
 
   for (const unit of RUNS) {
     writeSync(1, `${name}: a long run of ${JSON.stringify(unit)}\n`)
+    const before = process.cpuUsage()
     parser.check(filled(parser, unit, LONG))
+    assert.ok(process.cpuUsage(before).user < MOST_MICROSECONDS, "It took too long")
   }
   writeSync(1, `${name}: deep nesting\n`)
   parser.check(`${'{"content":['.repeat(LONG / 10)}${"]}".repeat(LONG / 10)}`)
