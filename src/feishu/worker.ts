@@ -102,10 +102,14 @@ export const startWorker: Effect.Effect<void, never, WorkerNeeds | Scope.Scope> 
     yield* Effect.tapDefect(perform(entry, command, role), () => answer(entry, ({ words }) => words.internalError))
   })
 
-  // A busy or full database may recover. If it does not, the message is still there for the next host.
+  // The chat waits for a busy or full database, since no later message may overtake this one.
+  const patience = Schedule.union(Schedule.exponential("1 second"), Schedule.spaced("30 seconds"))
   const persevere = (entry: Entry) =>
     Effect.catchTag(work(entry), "SqlError", () =>
-      Effect.retry(work({ ...entry, recovered: true }), { schedule: Schedule.exponential("1 second"), times: 5 }),
+      Effect.retry(work({ ...entry, recovered: true }), {
+        schedule: patience,
+        while: ({ _tag }) => _tag === "SqlError",
+      }),
     )
 
   yield* inbox.take.pipe(
