@@ -77,7 +77,7 @@ export const parsers: Record<string, Parser> = {
     },
   },
   "chat commands": {
-    sample: "/new §x",
+    sample: "/new a§z",
     check: (input) => {
       for (const text of [input, input.replace("new", "answer"), input.replace("new ", "")]) {
         const command = parseCommand(text)
