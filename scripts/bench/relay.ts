@@ -1,4 +1,5 @@
 /** A long answer in small pieces, through the relay and straight from the same app-server's socket. */
+import Sqlite from "better-sqlite3"
 import { EventEmitter, once } from "node:events"
 import { readdirSync } from "node:fs"
 import { connect } from "node:net"
@@ -42,7 +43,10 @@ async function openTerminal(path: string) {
 export async function* relay(): AsyncGenerator<Row> {
   const bot = await createBotWorld()
   try {
-    const managed = (await bot.thread(await bot.newThread())).codexId
+    await bot.newThread()
+    const database = new Sqlite(join(bot.allyHome, "ally.db"), { readonly: true })
+    const managed = String(database.prepare("SELECT id FROM threads").pluck().get())
+    database.close()
     const folder = join(bot.allyHome, "run")
     const open = (ending: string) =>
       openTerminal(join(folder, readdirSync(folder).find((f) => f.endsWith(ending)) ?? ""))
