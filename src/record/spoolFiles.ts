@@ -101,8 +101,7 @@ export const closeCurrent = (root: string): Effect.Effect<void, SpoolUnusable> =
     unlessGone(() => fs.unlinkSync(join(root, CURRENT)))
   })
 
-/** The files to take in, oldest first. With any file come all that were written before it. */
-export const waitingFiles = (root: string, now: number): Effect.Effect<Array<SpoolFile>, SpoolUnusable> =>
+const listFiles = (root: string, now: number): Effect.Effect<Array<SpoolFile>, SpoolUnusable> =>
   onDisk(root, () => {
     const found = new Map<string, SpoolFile>()
     const look = (until: number): void => {
@@ -121,6 +120,17 @@ export const waitingFiles = (root: string, now: number): Effect.Effect<Array<Spo
     // A listing made while hooks run can hold a prompt and miss the SessionStart before it.
     if (found.size > 0) look([...found.values()].reduce((latest, file) => Math.max(latest, file.writtenAt), 0))
     return [...found.values()].sort((a, b) => a.writtenAt - b.writtenAt)
+  })
+
+/** The files to take in, oldest first. With any file come all that were written before it. */
+export const waitingFiles = (root: string, now: number): Effect.Effect<Array<SpoolFile>, SpoolUnusable> =>
+  Effect.flatMap(listFiles(root, now), (files) => {
+    const unfinished = new Set(files.flatMap(({ name, whole }) => (whole ? [] : name)))
+    if (unfinished.size === 0) return Effect.succeed(files)
+    // After a sleep or a leap of the clock, a file looks abandoned while its hook is still writing it.
+    return Effect.map(Effect.delay(listFiles(root, now), "2 seconds"), (later) =>
+      later.filter(({ name, whole }) => whole || unfinished.has(name)),
+    )
   })
 
 /** Nothing if the file is gone. */
