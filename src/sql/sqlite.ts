@@ -12,6 +12,8 @@ import { dirname } from "node:path"
 import { DatabaseUnreadable, rootReason } from "./errors.ts"
 import { reportingFailedCommits } from "./transactions.ts"
 
+const LOCKED = "database is locked"
+
 /** SQLite gives its side files the mode of the database, so that is made private before it is opened. */
 export const createPrivately = (file: string): void => {
   mkdirSync(dirname(file), { recursive: true, mode: 0o700 })
@@ -39,7 +41,10 @@ export const openSqlite = (
       const connection = yield* Scope.extend(stock.reserve, reservation)
       yield* connection
         .executeUnprepared("BEGIN IMMEDIATE", [], undefined)
-        .pipe(Effect.onError(() => Scope.close(reservation, Exit.void)))
+        .pipe(
+        // SQLite waits 5 seconds and keeps no queue, so a process that works through a backlog can outlast that.
+        Effect.retry({ while: (error) => rootReason(error) === LOCKED, schedule: Schedule.spaced(20), times: 5 }),
+        Effect.onError(() => Scope.close(reservation, Exit.void)))
       return connection
     })
     const client = yield* SqlClient.make({
@@ -56,5 +61,5 @@ export const openSqlite = (
     Effect.catchAllDefect(Effect.fail),
     Effect.mapError((error) => new DatabaseUnreadable({ database: file, reason: rootReason(error) })),
     // Switching a new file to WAL does not wait for another process that is doing the same.
-    Effect.retry({ while: ({ reason }) => reason === "database is locked", schedule: Schedule.spaced(20), times: 5 }),
+    Effect.retry({ while: ({ reason }) => reason === LOCKED, schedule: Schedule.spaced(20), times: 5 }),
   )
