@@ -73,4 +73,6 @@ export const runHost = <E>(
     Effect.flatMap((stopRequested) => Effect.zipRight(onReady, stopRequested)),
     Effect.scoped,
     Effect.provide(host(options)),
+    // Nothing collects the host's spans.
+    Effect.withTracerEnabled(false),
   )

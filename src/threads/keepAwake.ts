@@ -10,6 +10,9 @@ const [HOLDER, ...ARGS] =
     ? (["caffeinate", "-i", "cat"] as const)
     : (["systemd-inhibit", "--what=idle", "--who=Ally", "--why=Serving Codex", "cat"] as const)
 
+/** Starting the holder would slow a turn that is over by then. */
+const QUICK_TURN = "2 seconds"
+
 /** Holds until it is interrupted, and returns only if the system will not have it. */
 const hold = Effect.async<void>((resume) => {
   const holder = spawn(HOLDER, ARGS, { cwd: "/", stdio: ["pipe", "ignore", "ignore"] })
@@ -24,7 +27,7 @@ export const keepAwake: (always: boolean) => Effect.Effect<void, never, Assistan
     const holdOrWarn = Effect.zipRight(hold, warn)
     if (always) return yield* holdOrWarn
     yield* (yield* AssistantServers).working.pipe(
-      Stream.flatMap((working) => (working ? holdOrWarn : Stream.empty), { switch: true }),
+      Stream.flatMap((working) => (working ? Effect.delay(holdOrWarn, QUICK_TURN) : Stream.empty), { switch: true }),
       Stream.runDrain,
     )
   },
