@@ -31,7 +31,8 @@ export const nameOf = (url: string): string => {
 /** On both engines, result names are camelCase and counts are numbers. */
 export const connect = (url: string): Effect.Effect<SqlClient.SqlClient, DatabaseUnreadable, Scope.Scope> => {
   // A busy server rewrites the same index pages again and again, which a longer log copies into the file only once.
- if (isFile(url)) return Effect.tap(openSqlite(url, snakeToCamel), (sql) => Effect.orDie(sql`PRAGMA wal_autocheckpoint = 8000`))
+  if (isFile(url))
+    return Effect.tap(openSqlite(url, snakeToCamel), (sql) => Effect.orDie(sql`PRAGMA wal_autocheckpoint = 8000`))
   if (!isPostgres(url))
     return new DatabaseUnreadable({ database: nameOf(url), reason: "not a file or a postgres:// URL" })
   return Effect.flatMap(

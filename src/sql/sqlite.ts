@@ -39,12 +39,11 @@ export const openSqlite = (
     const immediate = Effect.gen(function* () {
       const reservation = yield* Scope.fork(yield* Effect.scope, ExecutionStrategy.sequential)
       const connection = yield* Scope.extend(stock.reserve, reservation)
-      yield* connection
-        .executeUnprepared("BEGIN IMMEDIATE", [], undefined)
-        .pipe(
+      yield* connection.executeUnprepared("BEGIN IMMEDIATE", [], undefined).pipe(
         // SQLite waits 5 seconds and keeps no queue, so a process that works through a backlog can outlast that.
         Effect.retry({ while: (error) => rootReason(error) === LOCKED, schedule: Schedule.spaced(20), times: 5 }),
-        Effect.onError(() => Scope.close(reservation, Exit.void)))
+        Effect.onError(() => Scope.close(reservation, Exit.void)),
+      )
       return connection
     })
     const client = yield* SqlClient.make({

@@ -10,7 +10,10 @@ it("joins each turn's pieces, and hands them on before any later frame or after 
   expect([piece("a", "你"), piece("b", "x"), piece("a", "好")].map(took)).toEqual([true, true, true])
   expect(heard).toEqual([])
   expect(took('{"method":"turn/completed"}')).toBe(false)
-  expect(heard.splice(0)).toEqual([["a", "你好"], ["b", "x"]])
+  expect(heard.splice(0)).toEqual([
+    ["a", "你好"],
+    ["b", "x"],
+  ])
   took(piece("a", "!"))
   await vi.waitFor(() => expect(heard).toEqual([["a", "!"]]), 10_000)
 })
