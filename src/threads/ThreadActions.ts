@@ -4,6 +4,7 @@ import * as Clock from "effect/Clock"
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
+import * as Schedule from "effect/Schedule"
 import type { CodexError } from "../codex/errors.ts"
 import { answerOf, promptOf, type Turn } from "../codex/protocol.ts"
 import { recentTurns, startThread, unfollow } from "../codex/threads.ts"
@@ -168,8 +169,14 @@ export const make: Effect.Effect<ThreadActions["Type"], never, Needs> = Effect.g
     const thread = yield* registry.byHandle(chosen.handle)
     const codex = yield* access.client(assistant)
     const open = openThread(codex, assistant, thread)
+    // A dying process stops showing as the lock's holder a moment before the lock is free.
+    const openOnceFree = Effect.retry(open, {
+      while: ({ _tag }) => _tag === "HeldByAnotherProcess",
+      schedule: Schedule.spaced("100 millis"),
+      times: 50,
+    })
     yield* Effect.catchTag(open, "HeldByAnotherProcess", (held): Effect.Effect<void, OpenError | WriterNotEnded> =>
-      takeover.force ? Effect.zipRight(endWriter(assistant.codexHome, thread.id), open) : held,
+      takeover.force ? Effect.zipRight(endWriter(assistant.codexHome, thread.id), openOnceFree) : held,
     )
     const [last] = yield* recentTurns(codex, thread.id, 1)
     const recap = last && { prompt: promptOf(last), answer: answerOf(last), status: last.status }
