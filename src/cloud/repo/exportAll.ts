@@ -49,7 +49,8 @@ const piecesOf = Effect.fnUntraced(function* (view: Visibility, tasks: ReadonlyA
 })
 
 const readPiece = Effect.fnUntraced(function* (view: Visibility, places: ReadonlyArray<Place>) {
-  const events = yield* selectEventsAt(view, new Map(places.map(({ pk, turn }) => [pk, turn])))
+  const tasks = [...new Set(places.map(({ task }) => task.id))]
+  const events = yield* selectEventsAt(view, tasks, new Map(places.map(({ pk, turn }) => [pk, turn])))
   return places.flatMap(({ task, pk, opens }): ReadonlyArray<Exported> => {
     const event = events.get(pk)
     return event ? [{ task, event, opens }] : []

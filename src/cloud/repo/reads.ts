@@ -160,11 +160,14 @@ const eventRows = rowsOf(
 /** The visible events among these, by pk and in this order. The map gives each one's turn number. */
 export const selectEventsAt: (
   view: Visibility,
+  tasks: ReadonlyArray<TaskId>,
   turns: ReadonlyMap<number, number>,
-) => Effect.Effect<ReadonlyMap<number, TaskEvent>, SqlError> = Effect.fnUntraced(function* (view, turns) {
+) => Effect.Effect<ReadonlyMap<number, TaskEvent>, SqlError> = Effect.fnUntraced(function* (view, tasks, turns) {
   if (turns.size === 0) return new Map()
   const columns = view.part`e.pk, e.task, e.turn, e.kind, e.ordinal, e.text, e.cut, e.skewed, e.occurred_at, e.received_at`
-  const rows = yield* eventRows(view.selectEvents(columns, view.part`WHERE e.pk IN ${view.list([...turns.keys()])}`))
+  // Without the tasks, SQLite walks every listing of the scope.
+  const wanted = view.part`WHERE l.task IN ${view.list(tasks)} AND e.pk IN ${view.list([...turns.keys()])}`
+  const rows = yield* eventRows(view.selectEvents(columns, wanted))
   const byPk = new Map(rows.map((row) => [row.pk, row]))
   const events = new Map<number, TaskEvent>()
   for (const [pk, turn] of turns) {
@@ -206,7 +209,7 @@ export const readEvents: (
     turnNumbers.set(next.pk, place.turnNumber)
   }
 
-  const events = [...(yield* selectEventsAt(view, turnNumbers)).values()]
+  const events = [...(yield* selectEventsAt(view, [task.id], turnNumbers)).values()]
   const tail = place === START ? null : pages.seal(place)
   const next = following.length > turnNumbers.size ? tail : null
   return { task, events, next, tail, changes: feedCursor(cursors, view).seal(view.seq) }
