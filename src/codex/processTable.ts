@@ -24,8 +24,10 @@ const procRows = (): Array<Array<string>> =>
     .filter((name) => /^\d+$/.test(name))
     .map((pid) => {
       const stat = readProc(`${pid}/stat`)
-      const [state = "", , group = ""] = stat.slice(stat.lastIndexOf(")") + 2).split(" ")
-      return [pid, group, state]
+      const [state = "", , group = "", ...rest] = stat.slice(stat.lastIndexOf(")") + 2).split(" ")
+      // The state is the first thread's. Until the last one has ended too, the process keeps its sockets and locks.
+      const threads = Number(rest[14])
+      return [pid, group, threads > 1 ? "R" : state]
     })
 
 const rows: Effect.Effect<Array<Array<string>>> = isLinux
