@@ -2,6 +2,7 @@
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import { ThreadId, TurnId } from "../domain/ids.ts"
+import { answerIn, PIECE } from "./answer.ts"
 
 const maybe = <A, I>(schema: Schema.Schema<A, I>): Schema.optional<Schema.NullOr<Schema.Schema<A, I>>> =>
   Schema.optional(Schema.NullOr(schema))
@@ -164,12 +165,9 @@ export const promptOf = (turn: Turn): string => {
 }
 
 export const answerOf = (turn: Turn): string =>
-  turn.items.flatMap((item) => (item.type === "agentMessage" && item.phase !== "commentary" ? item.text : [])).at(-1) ??
-  ""
+  answerIn(turn.items.filter((item) => item.type === "agentMessage"))
 
-/** A piece of the answer, which the model gave before it went on working. */
-export const isPartialAnswer = (item: Item): item is Extract<Item, { type: "agentMessage" }> =>
-  item.type === "agentMessage" && item.phase === "partial_answer"
+export const isPartialAnswer = (item: Item): boolean => item.type === "agentMessage" && item.phase === PIECE
 
 const decodeApiError = Schema.decodeUnknownOption(
   Schema.parseJson(Schema.Struct({ error: Schema.Struct({ message: Schema.String }) })),

@@ -4,7 +4,7 @@ import * as Schedule from "effect/Schedule"
 import type { ThreadId } from "../domain/ids.ts"
 import type { CodexClient } from "./CodexClient.ts"
 import { type CodexError, isClosing, isUnknownThread } from "./errors.ts"
-import { answerOf, type CodexThread, isPartialAnswer, shellPathConfig, type Turn } from "./protocol.ts"
+import { answerOf, type CodexThread, shellPathConfig, type Turn } from "./protocol.ts"
 
 // A thread with no item is not written to disk. A name would do too, but would stop Codex's automatic title.
 const FIRST_ITEM = {
@@ -61,14 +61,14 @@ export const recentTurns = (
 ): Effect.Effect<ReadonlyArray<Turn>, CodexError> =>
   Effect.map(codex.request("thread/turns/list", { threadId, limit, itemsView }), ({ data }) => data)
 
-/** An ended turn comes with only its last message. This gives all the pieces of its answer, as one. */
-export const withWholeAnswer = (codex: CodexClient, threadId: ThreadId, turn: Turn): Effect.Effect<Turn, CodexError> =>
-  Effect.map(recentTurns(codex, threadId, 2, "full"), (turns) => {
-    const pieces = (turns.find(({ id }) => id === turn.id)?.items ?? []).filter(isPartialAnswer).map(({ text }) => text)
-    const last = answerOf(turn)
-    const text = (last === "" || last === pieces.at(-1) ? pieces : [...pieces, last]).join("\n\n")
-    return { ...turn, items: [{ type: "agentMessage", text }] }
-  })
+/** A summary or a notification holds only the last piece of an answer. This gives a recent turn with all its items. */
+export const withWholeAnswer = (codex: CodexClient, threadId: ThreadId, turn: Turn): Effect.Effect<Turn> =>
+  recentTurns(codex, threadId, 2, "full").pipe(
+    Effect.map((turns) => turns.find(({ id }) => id === turn.id)?.items ?? []),
+    Effect.orElseSucceed(() => []),
+    // The history can be a moment behind the notification.
+    Effect.map((items) => ({ ...turn, items: answerOf({ ...turn, items }).endsWith(answerOf(turn)) ? items : [...items, ...turn.items] })),
+  )
 
 export const readThread = (codex: CodexClient, threadId: string): Effect.Effect<CodexThread | undefined, CodexError> =>
   codex.request("thread/read", { threadId }).pipe(

@@ -4,6 +4,7 @@ import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import type { HookPayload } from "../codex/hooksPayload.ts"
+import { type WholeAnswer, wholeAnswers } from "../codex/transcript.ts"
 import { taskIdOf, turnKeyOf } from "../domain/digest.ts"
 import type { EventKind } from "../domain/event.ts"
 import { ProjectId, RouteId, TaskId, TurnKey } from "../domain/recordIds.ts"
@@ -45,13 +46,15 @@ type TaskRow = typeof TaskRow.Type
 const taskRow = firstRowOf(TaskRow)
 const turnRow = firstRowOf(Schema.Struct({ turn: TurnKey }))
 
-const saidIn = (payload: Extract<HookPayload, { turn_id: string }>): Said => {
+const saidIn = (payload: Extract<HookPayload, { turn_id: string }>, wholeAnswer: WholeAnswer): Said => {
   const turn = { turn: turnKeyOf(payload.turn_id), startedAt: Stamping.timeOfId(payload.turn_id) }
   switch (payload.hook_event_name) {
     case "UserPromptSubmit":
       return { ...turn, kind: "prompt", text: payload.prompt }
-    case "Stop":
-      return { ...turn, kind: "answer", text: payload.last_assistant_message ?? "" }
+    case "Stop": {
+      const text = wholeAnswer(payload.transcript_path ?? "", payload.turn_id, payload.last_assistant_message ?? "")
+      return { ...turn, kind: "answer", text }
+    }
     case "Interrupt":
       return { ...turn, kind: "interrupt", text: "" }
   }
@@ -62,6 +65,7 @@ export const journalHooks: (stores: Stores, hooks: ReadonlyArray<Fired>) => Effe
   "journalHooks",
 )(function* ({ sql, threads }: Stores, hooks: ReadonlyArray<Fired>) {
   const policyNow = yield* policyInTables(sql)
+  const wholeAnswer = wholeAnswers()
   const tasks = new Map<TaskId, TaskRow>()
   const latest = new Map<Arrival["task"], { seq: number; at: number }>()
 
@@ -117,7 +121,7 @@ export const journalHooks: (stores: Stores, hooks: ReadonlyArray<Fired>) => Effe
         yield* sql`INSERT OR IGNORE INTO excluded_turns VALUES (${id}, ${turnKeyOf(payload.turn_id)})`
       continue
     }
-    if ("turn_id" in payload) append(task, saidIn(payload), fired)
+    if ("turn_id" in payload) append(task, saidIn(payload, wholeAnswer), fired)
     else if (payload.hook_event_name === "SessionEnd") {
       yield* flush
       if (task.summary?.last.kind !== "prompt") continue

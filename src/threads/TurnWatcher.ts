@@ -111,7 +111,8 @@ export const layer: Layer.Layer<TurnWatcher, never, Needs> = Layer.scoped(
         turns = yield* Effect.delay(recentTurns(codex, thread.id, 2), "500 millis")
       }
       const last = turns.find(({ status }) => status !== "inProgress")
-      if (last && last.status !== "inProgress") yield* watches.announce(thread, last.id, last.status, answerOf(last))
+      if (last === undefined || last.status === "inProgress") return
+      yield* watches.announce(thread, last.id, last.status, answerOf(yield* withWholeAnswer(codex, thread.id, last)))
     })
 
     const settle = Effect.fn("TurnWatcher.settle")(function* (codex: CodexClient, id: ThreadId) {
@@ -129,7 +130,8 @@ export const layer: Layer.Layer<TurnWatcher, never, Needs> = Layer.scoped(
           const turn = turns.find((each) => each.id === turnId)
           // For a moment after it begins, a turn reads in the history just like one that died.
           if (codex.begunTurns.get(id) === turnId && noticeFromHistory(turn)._tag === "TurnLost") continue
-          if (turn?.status !== "inProgress") yield* finish(id, turnId, noticeFromHistory(turn))
+          if (turn?.status !== "inProgress")
+            yield* finish(id, turnId, noticeFromHistory(turn && (yield* withWholeAnswer(codex, id, turn))))
           // A surface that has taken the thread over in mid-turn hears of the turn here.
           else
             yield* Effect.forEach(
@@ -150,7 +152,7 @@ export const layer: Layer.Layer<TurnWatcher, never, Needs> = Layer.scoped(
     const answeredInPieces = new Map<ThreadId, string>()
     const ended = (codex: CodexClient, id: ThreadId, turn: Turn): Effect.Effect<Turn> =>
       answeredInPieces.get(id) === turn.id && answeredInPieces.delete(id)
-        ? Effect.orElseSucceed(withWholeAnswer(codex, id, turn), () => turn)
+        ? withWholeAnswer(codex, id, turn)
         : Effect.succeed(turn)
 
     const handle = Effect.fnUntraced(function* (codex: CodexClient, id: ThreadId, event: CodexEvent) {

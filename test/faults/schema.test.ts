@@ -124,5 +124,10 @@ it.each([
 
 test("an answer that the model gives in pieces reaches the chat whole", async ({ bot }) => {
   bot.model.script("explain", () => ({ partial: "First, the cause.", text: "Then, the cure." }))
-  await bot.chat.ask("explain", { expect: /First, the cause\.\s+Then, the cure\./ })
+  const whole = /First, the cause\.\s+Then, the cure\./
+  const handle = /^\[(\w+)/.exec(await bot.chat.ask("explain", { expect: whole }))![1]
+  const watcher = bot.feishu.privateChat(bot.chat.user, "oc_watcher")
+  await watcher.ask(`/watch ${handle}`)
+  await bot.chat.send("explain again")
+  await watcher.next(whole)
 })

@@ -34,6 +34,8 @@ async function playEveryKindOfTurn(world, codex, ended) {
   await world.model.request("stop me")
   await ask("turn/interrupt", { threadId, turnId })
   await end(turnId)
+  world.model.script("in pieces", () => ({ partial: "First, the cause.", text: `Then, ${"the cure. ".repeat(30_000)}` }))
+  await end(await begin(threadId, "in pieces"))
   for (let more = 0; more < 8; more++) await end(await begin(threadId, `past the first page ${more}`))
 
   return { threadId, begin }
@@ -56,7 +58,7 @@ it("gives the very events that hooks give, doubles none, and does not end a turn
 
       expect(await backfill(world)).toMatchObject({ tasks: 0, events: 0, skipped: { nothingNew: 1 } })
       const hooked = await local(world).rows(SLOTS)
-      expect(hooked.slice(0, 7).map(({ kind, text }) => `${kind} ${text}`)).toEqual([
+      expect(hooked.slice(0, 9).map(({ kind, text }) => `${kind} ${text}`)).toEqual([
         "prompt two parts, password=[masked]",
         expect.stringMatching(/^answer .*\[masked\]$/),
         "prompt steer me",
@@ -64,6 +66,8 @@ it("gives the very events that hooks give, doubles none, and does not end a turn
         "answer echo: 向左转",
         "prompt stop me",
         "interrupt ",
+        "prompt in pieces",
+        expect.stringMatching(/^answer First, the cause\.\n\nThen, the cure/),
       ])
       rmSync(world.allyHome, { recursive: true })
       expect(await backfill(world)).toMatchObject({ tasks: 1, events: hooked.length })
