@@ -13,8 +13,6 @@ import { ManagedThreads } from "./ManagedThreads.ts"
 import { Spool } from "./Spool.ts"
 import { spoolChanges, type SpoolUnusable, sweepFolders, waitingFiles } from "./spoolFiles.ts"
 
-/** `unfinished` is a file whose hook was cut short. */
-
 export interface CaptureHealth {
   /** Milliseconds. Null until a hook has run. */
   readonly lastHookAt: number | null
@@ -37,7 +35,11 @@ export class Collector extends Context.Tag("ally/Collector")<
 >() {}
 
 const numberRow = firstRowOf(Schema.Struct({ value: Schema.NullOr(Schema.Number) }))
+const folderRows = rowsOf(Schema.Struct({ name: Schema.String }))
 const lossRows = rowsOf(Schema.Struct({ reason: LossReason, count: Schema.Number }))
+
+/** More changes of policy than can pass while a hook stands in a folder and has yet to write. */
+const FOLDERS_KEPT = 8
 
 const afterFailure = Schedule.union(Schedule.exponential("200 millis"), Schedule.spaced("30 seconds"))
 
@@ -57,7 +59,8 @@ export const make: Effect.Effect<Collector["Type"], never, Needs> = Effect.gen(f
       const { takeIn } = yield* Effect.promise(() => import("./takeIn.ts"))
       yield* takeIn({ sql, spool, threads }, files)
     }
-    const swept = yield* sweepFolders(spool.root, now)
+    const latest = yield* folderRows(sql`SELECT name FROM spool_folders ORDER BY rowid DESC LIMIT ${FOLDERS_KEPT}`)
+    const swept = yield* sweepFolders(spool.root, now, latest.map(({ name }) => name))
     if (swept.length > 0) yield* sql`DELETE FROM spool_folders WHERE ${sql.in("name", swept)}`
   }).pipe(Effect.withSpan("Collector.drain"))
 

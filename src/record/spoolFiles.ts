@@ -156,14 +156,17 @@ const expireSetAside = (root: string, now: number): void => {
   }
 }
 
-/** Removes what was set aside long ago, and the empty folders that no hook can still be in. Gives those folders. */
-export const sweepFolders = (root: string, now: number): Effect.Effect<Array<string>, SpoolUnusable> =>
+/**
+ * Removes what was set aside long ago, and the empty folders that no hook can still be in. Gives those folders.
+ * The `latest` ones stay however old they look, since a sleep or a leap of the clock ages a folder with a hook in it.
+ */
+export const sweepFolders = (root: string, now: number, latest: ReadonlyArray<string>): Effect.Effect<Array<string>, SpoolUnusable> =>
   onDisk(root, () => {
     expireSetAside(root, now)
-    const current = linked(root)
+    const kept = [linked(root), ...latest]
     const spent = foldersOf(root).filter((folder) => {
       const changedAt = fs.statSync(join(root, folder), { throwIfNoEntry: false })?.mtimeMs ?? now
-      return folder !== current && changedAt < now - ABANDONED_AFTER_MILLIS && !entriesOf(join(root, folder)).length
+      return !kept.includes(folder) && changedAt < now - ABANDONED_AFTER_MILLIS && !entriesOf(join(root, folder)).length
     })
     for (const folder of spent) unlessGone(() => fs.rmdirSync(join(root, folder)))
     return spent

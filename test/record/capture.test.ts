@@ -4,6 +4,7 @@ import * as fs from "node:fs"
 import { dirname, join } from "node:path"
 import { expect } from "vitest"
 import { codexId, fireHook, installedLine, startTask } from "../support/capture.ts"
+import { movableClock } from "../support/clock.ts"
 import { test } from "../support/fixtures.ts"
 import { eventually } from "../support/world.ts"
 import { local } from "./local.ts"
@@ -113,6 +114,26 @@ test("a failed policy change leaves the policy; one that crashed leaves events l
   await task.prompt("repaired")
   const rows = await record.rows("SELECT reason FROM events ORDER BY source_seq")
   expect(rows.map(({ reason }) => reason)).toEqual([null, "policyUnknown", null])
+})
+
+test("a clock that leaps sweeps no folder from under a hook, and old folders still go", async ({ world }) => {
+  const record = await recording(world)
+  const spool = join(world.allyHome, "spool")
+  const entered = fs.realpathSync(join(spool, "current"))
+  const clock = movableClock(world.root)
+  clock.move(24 * 3600_000)
+  const drainTomorrow = () => world.json(["tasks", "--local"], { env: clock.env })
+  await record.change(...signIn(1))
+  await drainTomorrow()
+
+  const session = { session_id: codexId(), cwd: world.workspace, turn_id: codexId() }
+  const payload = { ...session, hook_event_name: "UserPromptSubmit", prompt: "just in time" }
+  fs.writeFileSync(join(entered, "late.json"), JSON.stringify(payload))
+  expect((await drainTomorrow()).tasks).toMatchObject([{ title: "just in time" }])
+
+  for (let change = 0; change < 8; change++) await record.change("SELECT 1")
+  await drainTomorrow()
+  expect(fs.existsSync(entered)).toBe(false)
 })
 
 test("a backlog is taken in once by rival processes, and a file that outlived a crash not again", async ({ world }) => {
