@@ -164,8 +164,7 @@ export const promptOf = (turn: Turn): string => {
   return first === undefined ? "" : textOf(first.content)
 }
 
-export const answerOf = (turn: Turn): string =>
-  answerIn(turn.items.filter((item) => item.type === "agentMessage"))
+export const answerOf = (turn: Turn): string => answerIn(turn.items.filter((item) => item.type === "agentMessage"))
 
 export const isPartialAnswer = (item: Item): boolean => item.type === "agentMessage" && item.phase === PIECE
 

@@ -67,7 +67,10 @@ export const withWholeAnswer = (codex: CodexClient, threadId: ThreadId, turn: Tu
     Effect.map((turns) => turns.find(({ id }) => id === turn.id)?.items ?? []),
     Effect.orElseSucceed(() => []),
     // The history can be a moment behind the notification.
-    Effect.map((items) => ({ ...turn, items: answerOf({ ...turn, items }).endsWith(answerOf(turn)) ? items : [...items, ...turn.items] })),
+    Effect.map((items) => ({
+      ...turn,
+      items: answerOf({ ...turn, items }).endsWith(answerOf(turn)) ? items : [...items, ...turn.items],
+    })),
   )
 
 export const readThread = (codex: CodexClient, threadId: string): Effect.Effect<CodexThread | undefined, CodexError> =>

@@ -26,7 +26,7 @@ const decodeLine = Schema.decodeUnknownOption(
 )
 
 function* linesWith(bytes: Buffer, word: string): Generator<string> {
-  for (let at = bytes.indexOf(word); at >= 0; ) {
+  for (let at = bytes.indexOf(word); at >= 0;) {
     const end = bytes.indexOf("\n", at)
     if (end < 0) return
     yield bytes.toString("utf8", bytes.lastIndexOf("\n", at) + 1, end)

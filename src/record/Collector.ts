@@ -60,7 +60,11 @@ export const make: Effect.Effect<Collector["Type"], never, Needs> = Effect.gen(f
       yield* takeIn({ sql, spool, threads }, files)
     }
     const latest = yield* folderRows(sql`SELECT name FROM spool_folders ORDER BY rowid DESC LIMIT ${FOLDERS_KEPT}`)
-    const swept = yield* sweepFolders(spool.root, now, latest.map(({ name }) => name))
+    const swept = yield* sweepFolders(
+      spool.root,
+      now,
+      latest.map(({ name }) => name),
+    )
     if (swept.length > 0) yield* sql`DELETE FROM spool_folders WHERE ${sql.in("name", swept)}`
   }).pipe(Effect.withSpan("Collector.drain"))
 

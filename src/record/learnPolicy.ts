@@ -66,8 +66,12 @@ export const learnPolicy: (exchange: Exchange) => Effect.Effect<Account, SpoolUn
     const stored = yield* routeRows(
       sql`SELECT id, team_name, current FROM routes WHERE account = ${now.id} ORDER BY id`,
     )
+    // A refusal under a route that lives on says that the task's own share has ended, which the server may not list.
     const newlyUnshared = sql`
-    NOT unshared AND account = ${now.id} AND id IN (SELECT value FROM json_each(${JSON.stringify(policy.unsharedTasks)}))`
+      NOT unshared AND account = ${now.id} AND id IN (
+        SELECT value FROM json_each(${JSON.stringify(policy.unsharedTasks)})
+        UNION SELECT task FROM events WHERE status = 'rejected' AND account = ${now.id} AND reason = 'ShareEnded'
+          AND stamp ->> 'route' IN (SELECT value FROM json_each(${JSON.stringify(routes.map(({ id }) => id))})))`
     const unchanged =
       halt === now.halt &&
       policy.device.epoch === now.deviceEpoch &&

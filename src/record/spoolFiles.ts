@@ -160,7 +160,11 @@ const expireSetAside = (root: string, now: number): void => {
  * Removes what was set aside long ago, and the empty folders that no hook can still be in. Gives those folders.
  * The `latest` ones stay however old they look, since a sleep or a leap of the clock ages a folder with a hook in it.
  */
-export const sweepFolders = (root: string, now: number, latest: ReadonlyArray<string>): Effect.Effect<Array<string>, SpoolUnusable> =>
+export const sweepFolders = (
+  root: string,
+  now: number,
+  latest: ReadonlyArray<string>,
+): Effect.Effect<Array<string>, SpoolUnusable> =>
   onDisk(root, () => {
     expireSetAside(root, now)
     const kept = [linked(root), ...latest]

@@ -34,7 +34,10 @@ async function playEveryKindOfTurn(world, codex, ended) {
   await world.model.request("stop me")
   await ask("turn/interrupt", { threadId, turnId })
   await end(turnId)
-  world.model.script("in pieces", () => ({ partial: "First, the cause.", text: `Then, ${"the cure. ".repeat(30_000)}` }))
+  world.model.script("in pieces", () => ({
+    partial: "First, the cause.",
+    text: `Then, ${"the cure. ".repeat(30_000)}`,
+  }))
   await end(await begin(threadId, "in pieces"))
   for (let more = 0; more < 8; more++) await end(await begin(threadId, `past the first page ${more}`))
 

@@ -2,6 +2,8 @@
 import { execFileSync } from "node:child_process"
 import { rmSync } from "node:fs"
 import { afterAll, beforeAll, describe, expect, it } from "vitest"
+import { closing } from "../record/syncing.ts"
+import { syncingDevice } from "../support/devices.ts"
 import { engines } from "../support/postgres.ts"
 import { newId, startServer } from "../support/server.ts"
 import { twoTeams } from "./team.ts"
@@ -89,6 +91,30 @@ describe.each(engines)("teams from a device, on %s", (engine) => {
     await ask("shared, resumed", { source: "resume", sessionId: shared.sessionId })
     await laptop.sync()
     expect(await seenBy("X")).toEqual([["shared", "shared, resumed"]])
+  })
+
+  it.each([
+    ["after", [], ["on the laptop", "on the tower", "private", "still private"]],
+    // The server could not tell the laptop of a task that it did not know to be there. The first refusal does.
+    ["before", ["on the laptop"], ["on the tower", "private", "still private"]],
+  ])("a task from another device goes on in private, revoked %s this one shared it", async (when, refused, stored) => {
+    const { author, laptop, ask, seenBy, shareProject, textsFor } = await twoTeams(server)
+    const tower = closing(await syncingDevice(server, author.name, "tower"))
+    const first = await tower.startTask()
+    await first.prompt("on the tower")
+    await tower.sync()
+    const revoke = () => author.delete(`/tasks/${first.id}/share`)
+    await shareProject("X")
+    if (when === "before") await revoke()
+    const task = await ask("on the laptop", { sessionId: first.sessionId })
+    await laptop.sync()
+    if (when === "after") await revoke()
+    await laptop.sync()
+
+    await task.turn("private", "still private")
+    expect(await laptop.sync()).toMatchObject({ pending: 0, rejected: refused.length })
+    expect((await textsFor(author)).flat().toSorted()).toEqual(stored)
+    expect(await seenBy("X")).toEqual([])
   })
 
   it.each(["task", "project"])("A35: a %s revoked offline takes its queued events with it", async (kind) => {

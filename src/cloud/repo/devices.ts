@@ -193,12 +193,12 @@ export const checkIn: (
   yield* sql`UPDATE sessions SET device = ${id} WHERE token_hash = ${session} AND device IS NULL AND ${device.state} <> 'revoked'`
 
   const routes = yield* liveRoutes(user, id)
+  const [routeIds, projects] = [routes.map((route) => route.id), routes.map(({ project }) => project)]
+  // A task that another device stored first has that device's project, and is known here only by its grant.
   const unshared = yield* taskRows(sql`
-      SELECT id FROM tasks WHERE ${sql.in(
-        "project",
-        routes.map(({ project }) => project),
-      )} AND owner = ${user}
-        AND deleted_seq IS NULL AND unshared = 1
+      SELECT id FROM tasks WHERE ${sql.in("project", projects)} AND owner = ${user} AND deleted_seq IS NULL AND unshared = 1
+      UNION SELECT task FROM grants WHERE author = ${user} AND state = 'ended' AND ${sql.in("route", routeIds)}
+        AND (SELECT deleted_seq FROM tasks WHERE id = task) IS NULL
       UNION SELECT task FROM grants WHERE author = ${user} AND state = 'hidden' ORDER BY 1`)
   const deleted = yield* taskRows(sql`
       SELECT id FROM tasks WHERE owner = ${user} AND deleted_seq > ${restored ? 0 : (position?.account ?? 0)}`)
