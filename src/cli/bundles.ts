@@ -24,15 +24,16 @@ import type { Routes } from "../record/Routes.ts"
 import type { SyncClient } from "../record/SyncClient.ts"
 import type { Uploader } from "../record/Uploader.ts"
 import type { DatabaseTooNew, DatabaseUnreadable } from "../sql/errors.ts"
+import type { AssistantMaker } from "../threads/AssistantMaker.ts"
 import type { Assistants } from "../threads/Assistants.ts"
 import type { Attachments } from "../threads/Attachments.ts"
 import type { HostSignal } from "../threads/HostSignal.ts"
 import type { HostState } from "../threads/HostState.ts"
 import type { ThreadActions } from "../threads/ThreadActions.ts"
 import type { ThreadRegistry } from "../threads/ThreadRegistry.ts"
-import type { Entry, Group, Runnable } from "./command.ts"
-import type { HostLauncher } from "./HostLauncher.ts"
-import type { ServerLauncher } from "./ServerLauncher.ts"
+import type { Entry, Group, Runnable } from "./kit/command.ts"
+import type { HostLauncher } from "./host/HostLauncher.ts"
+import type { ServerLauncher } from "./server/ServerLauncher.ts"
 
 /** A bundle may rely on the file system, paths and the terminal, which every command has. */
 export type Bundle<Services, E = never> = Layer.Layer<Services, E, CliApp.Environment>
@@ -53,6 +54,11 @@ export class ThreadServices extends Context.Tag("ally/ThreadServices")<
 export class RegistryServices extends Context.Tag("ally/RegistryServices")<
   RegistryServices,
   Bundle<Assistants | ThreadRegistry, LocalError>
+>() {}
+
+export class SetUpServices extends Context.Tag("ally/SetUpServices")<
+  SetUpServices,
+  Bundle<AssistantMaker, LocalError>
 >() {}
 
 export class FeishuServices extends Context.Tag("ally/FeishuServices")<

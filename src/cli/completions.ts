@@ -3,9 +3,9 @@ import * as Args from "@effect/cli/Args"
 import * as Effect from "effect/Effect"
 import { basename } from "node:path"
 import { foldTyped } from "../domain/text.ts"
-import { type Action, action, type Entry, type Section, WrongUsage } from "./command.ts"
-import { result } from "./output.ts"
-import { isOption } from "./parameters.ts"
+import { type Action, action, type Entry, type Section, WrongUsage } from "./kit/command.ts"
+import { result } from "./kit/output.ts"
+import { isOption } from "./kit/parameters.ts"
 
 interface Word {
   readonly name: string

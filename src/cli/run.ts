@@ -3,10 +3,10 @@ import * as Cause from "effect/Cause"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import manifest from "../../package.json" with { type: "json" }
-import { type ExitWith, type Section, WrongUsage } from "./command.ts"
-import { readCommandLine, readCommonFlags, type Request } from "./commandLine.ts"
+import { type ExitWith, type Section, WrongUsage } from "./kit/command.ts"
+import { readCommandLine, readCommonFlags, type Request } from "./kit/commandLine.ts"
 import type { Failure } from "./failures.ts"
-import { CommonFlags, note, result } from "./output.ts"
+import { CommonFlags, note, result } from "./kit/output.ts"
 
 export class UnsupportedSystem extends Schema.TaggedError<UnsupportedSystem>()("UnsupportedSystem", {}) {}
 

@@ -21,6 +21,7 @@ const services = Layer.mergeAll(
   offer(Bundles.HostServices, () => import("./bundles/host.ts")),
   offer(Bundles.ThreadServices, () => import("./bundles/threads.ts")),
   offer(Bundles.RegistryServices, () => import("./bundles/registry.ts")),
+  offer(Bundles.SetUpServices, () => import("./bundles/setUp.ts")),
   offer(Bundles.FeishuServices, () => import("./bundles/feishu.ts")),
   offer(Bundles.FeishuClient, () => import("../feishu/FeishuApi.ts")),
   offer(Bundles.ServerServices, () => import("./server.ts")),

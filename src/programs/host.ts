@@ -21,9 +21,9 @@ import { keepAwake } from "../threads/keepAwake.ts"
 import * as LiveTurns from "../threads/LiveTurns.ts"
 import * as TurnWatcher from "../threads/TurnWatcher.ts"
 import * as Watches from "../threads/Watches.ts"
+import { assistantMaker } from "./assistantMaker.ts"
 import { threadActions, threadStores } from "./local.ts"
 import { record } from "./record.ts"
-import * as RecordedAssistants from "./recordedAssistants.ts"
 
 export interface HostOptions extends Pick<RunningHost, "runBy" | "keepAwake"> {
   readonly port: Option.Option<number>
@@ -67,7 +67,7 @@ export const runHost = <E>(
   onReady: Effect.Effect<void, E>,
 ): Effect.Effect<Ending, HostError | E> =>
   serveDesk(options.port).pipe(
-    Effect.provide([bots, RecordedAssistants.layer]),
+    Effect.provide([bots, assistantMaker]),
     Effect.tap(() => Effect.forkScoped(keepAwake(options.keepAwake))),
     Effect.flatMap((deskUrl) => answerCli({ deskUrl, runBy: options.runBy, keepAwake: options.keepAwake })),
     Effect.flatMap((stopRequested) => Effect.zipRight(onReady, stopRequested)),

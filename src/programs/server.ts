@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
-import { ServerLauncher, type ServerOptions, type UserActions } from "../cli/ServerLauncher.ts"
+import { ServerLauncher, type ServerOptions, type UserActions } from "../cli/server/ServerLauncher.ts"
 import * as CloudRepo from "../cloud/CloudRepo.ts"
 import { requireServerDatabase } from "../cloud/data/existing.ts"
 import { serve } from "../cloud/http/serve.ts"

@@ -31,8 +31,8 @@ export class Recording extends Context.Tag("ally/Recording")<
     readonly homes: Effect.Effect<ReadonlyArray<CodexHome>, SqlError | ConfigError>
     /** Installs and trusts the hooks, and gives the homes. Without `only`, assistants made later are covered too. */
     readonly enable: (only?: string) => Effect.Effect<ReadonlyArray<string>, RecordingError>
-    /** Enables a new assistant's home, if the user has agreed to record them all. */
-    readonly cover: (home: string) => Effect.Effect<void, RecordingError>
+    /** Enables a new assistant's home, if the user has agreed to record them all. A failure is only logged. */
+    readonly cover: (home: string) => Effect.Effect<void>
     /** Stops capture at once, also for a Codex that is running, then removes the hooks. Gives the homes. */
     readonly disable: (only?: string) => Effect.Effect<ReadonlyArray<string>, RecordingError>
   }
@@ -97,9 +97,15 @@ export const make: Effect.Effect<Recording["Type"], never, Needs> = Effect.gen(f
     return paths
   }, onMachine)
 
-  const cover = Effect.fn("Recording.cover")(function* (home: string) {
-    if ((yield* sql`SELECT 1 FROM collector WHERE records_all_homes`).length > 0) yield* enable(home)
-  })
+  const cover = Effect.fn("Recording.cover")(
+    function* (home: string) {
+      if ((yield* sql`SELECT 1 FROM collector WHERE records_all_homes`).length > 0) yield* enable(home)
+    },
+    // The assistant exists by now, and works without its hooks.
+    Effect.catchAll(({ _tag }) =>
+      Effect.logWarning(`The new assistant is not recorded (${_tag}). Run: ally record enable`),
+    ),
+  )
 
   const disable = Effect.fn("Recording.disable")(function* (only?: string) {
     const { removeHooks } = yield* hooks

@@ -54,25 +54,25 @@ export type RunningHost = typeof RunningHost.Type
 export const stopsHost = (request: HostRequest, host: RunningHost): boolean =>
   request === "force-stop" || (request === "stop" && host.runningTurns === 0) || (request === "renew" && host.renewable)
 
-type Failure = HostNotAnswering | SocketUnavailable | ConfigError
+export type HostStateError = HostNotAnswering | SocketUnavailable | ConfigError
 
 export class HostState extends Context.Tag("ally/HostState")<
   HostState,
   {
     /** The host, once it is ready to serve. */
-    readonly running: Effect.Effect<Option.Option<RunningHost>, Failure>
+    readonly running: Effect.Effect<Option.Option<RunningHost>, HostStateError>
     /** The same, with the host's look at its own environment. */
-    readonly inspect: Effect.Effect<Option.Option<RunningHost>, Failure>
+    readonly inspect: Effect.Effect<Option.Option<RunningHost>, HostStateError>
     /** Has a renewable host make way for the new build, and waits until it is gone. */
-    readonly renew: Effect.Effect<void, Failure>
+    readonly renew: Effect.Effect<void, HostStateError>
     /** Stops the host and waits until it is gone. False when none ran. */
-    readonly stop: (options: { readonly force: boolean }) => Effect.Effect<boolean, TurnsRunning | Failure>
+    readonly stop: (options: { readonly force: boolean }) => Effect.Effect<boolean, TurnsRunning | HostStateError>
   }
 >() {}
 
 const decodeAnswer = Schema.decodeUnknownOption(Schema.parseJson(RunningHost))
 
-const ask = (request: HostRequest): Effect.Effect<Option.Option<RunningHost>, Failure> =>
+const ask = (request: HostRequest): Effect.Effect<Option.Option<RunningHost>, HostStateError> =>
   Effect.flatMap(sockets, ({ host }) =>
     Effect.async<Option.Option<RunningHost>>((resume) => {
       let answer = ""

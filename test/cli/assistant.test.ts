@@ -102,3 +102,13 @@ it("keeps Codex's talk off stdout when it signs in under --json", async () => {
   expect({ code, assistant: JSON.parse(stdout) }).toEqual({ code: 0, assistant: shop })
   expect(stderr).toContain("Open this link")
 })
+
+it.each(["start --detach --port 0", "new", "assistant add shop --workspace ."])(
+  "records the assistant that `ally %s` makes after `record enable`",
+  async (line) => {
+    await world.json(["record", "enable", "--yes"])
+    await world.json(line.split(" "))
+    expect(await assistants()).toHaveLength(1)
+    expect(await world.json(["sync", "status"])).toMatchObject({ notRecorded: [] })
+  },
+)

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest"
-import { ago, clip, printable, printableJson, table } from "../../src/cli/text.ts"
+import { ago, clip, printable, printableJson, table } from "../../src/cli/kit/text.ts"
 
 it("aligns columns with Chinese two cells wide", () => {
   const rows = [

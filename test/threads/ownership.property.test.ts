@@ -10,7 +10,7 @@ import { connect } from "../../src/codex/CodexClient.ts"
 import { follow } from "../../src/codex/threads.ts"
 import { hostedThreads } from "../../src/programs/host.ts"
 import * as LocalDatabase from "../../src/sql/LocalDatabase.ts"
-import { Assistants } from "../../src/threads/Assistants.ts"
+import * as AssistantMaker from "../../src/threads/AssistantMaker.ts"
 import { AssistantServers } from "../../src/threads/AssistantServers.ts"
 import { Audience } from "../../src/threads/Audience.ts"
 import { Conversations } from "../../src/threads/Conversations.ts"
@@ -33,7 +33,7 @@ const tagOf = (either) => (Either.isLeft(either) ? either.left._tag : "ok")
 
 const play = Effect.fnUntraced(function* (world, seed) {
   const [actions, conversations, servers] = yield* Effect.all([ThreadActions, Conversations, AssistantServers])
-  const assistant = yield* (yield* Assistants).add({ name: "shop", workspace: world.workspace })
+  const assistant = yield* (yield* AssistantMaker.AssistantMaker).add({ name: "shop", workspace: world.workspace })
   yield* (yield* HostHints).lookAgain
   const terminal = yield* connect((yield* sockets).relay(assistant.name))
 
@@ -113,7 +113,9 @@ const inHost = (work, tell = () => Effect.void) =>
   Effect.gen(function* () {
     const world = yield* Effect.acquireRelease(Effect.promise(createWorld), (made) => Effect.promise(made.close))
     const settings = new Map(Object.entries({ ...world.env, CODEX_HOME: world.codexHome }))
-    const host = hostedThreads.pipe(
+    const host = AssistantMaker.layer.pipe(
+      Layer.provide(Layer.succeed(AssistantMaker.NewHomes, { prepare: () => Effect.void })),
+      Layer.provideMerge(hostedThreads),
       Layer.provide([LocalDatabase.layer, NodeFileSystem.layer, Layer.succeed(Audience, { tell })]),
     )
     yield* work(world).pipe(
@@ -133,7 +135,7 @@ it.scopedLive("a turn that has only just begun is not taken for lost when the ho
   const ends = []
   const manyAtOnce = Effect.fnUntraced(function* (world) {
     const [conversations, { lookAgain }] = yield* Effect.all([Conversations, HostHints])
-    const assistant = yield* (yield* Assistants).add({ name: "shop", workspace: world.workspace })
+    const assistant = yield* (yield* AssistantMaker.AssistantMaker).add({ name: "shop", workspace: world.workspace })
     yield* lookAgain
     const ask = (chat, messageId) =>
       Effect.zipRight(
@@ -154,7 +156,7 @@ it.scopedLive("T19 a message is refused when its thread is taken over while Code
   inHost(
     Effect.fnUntraced(function* (world) {
       const [actions, conversations, servers] = yield* Effect.all([ThreadActions, Conversations, AssistantServers])
-      const assistant = yield* (yield* Assistants).add({ name: "shop", workspace: world.workspace })
+      const assistant = yield* (yield* AssistantMaker.AssistantMaker).add({ name: "shop", workspace: world.workspace })
       yield* (yield* HostHints).lookAgain
       const viewer = { surface: "feishu:oc_a", group: false }
       const { thread, codexId } = yield* actions.create({ assistant, viewer, workspace: world.workspace })

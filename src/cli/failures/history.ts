@@ -1,7 +1,7 @@
 import type { AmbiguousDate, InvalidDate } from "../../domain/typedDate.ts"
 import type { ImportRunning, SyncHalted } from "../../record/Importer.ts"
 import type { NothingRecorded } from "../../record/Routes.ts"
-import { haltWords } from "../syncWords.ts"
+import { haltWords } from "../sync/syncWords.ts"
 import type { Wording } from "./wording.ts"
 
 export type HistoryFailure = InvalidDate | AmbiguousDate | NothingRecorded | ImportRunning | SyncHalted

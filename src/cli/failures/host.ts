@@ -1,7 +1,7 @@
 import type { HostNotAnswering, TurnsRunning } from "../../threads/HostState.ts"
-import type { HostError, HostFailed } from "../HostLauncher.ts"
-import type { ProviderKeyMissing, ServiceManagerFailed } from "../serviceManager.ts"
-import { count } from "../text.ts"
+import type { HostError, HostFailed } from "../host/HostLauncher.ts"
+import type { ProviderKeyMissing, ServiceManagerFailed } from "../host/serviceManager.ts"
+import { count } from "../kit/text.ts"
 import type { CommonFailure } from "./common.ts"
 import { quoted, type Wording } from "./wording.ts"
 

@@ -6,8 +6,8 @@ import type { SignedOut } from "../../record/Accounts.ts"
 import type { AmbiguousDevice, AmbiguousProject, UnknownDevice } from "../../record/serverLookups.ts"
 import type { DeviceRevoked, SyncNotEnabled } from "../../record/syncActions.ts"
 import type { RoundError } from "../../record/syncRound.ts"
-import { haltWords, obstacleWords } from "../syncWords.ts"
-import { count } from "../text.ts"
+import { haltWords, obstacleWords } from "../sync/syncWords.ts"
+import { count } from "../kit/text.ts"
 import { choose, quoted, type Wording } from "./wording.ts"
 
 export type SyncFailure =

@@ -1,5 +1,5 @@
 import { shortId } from "../../domain/naming.ts"
-import { clip, count, oneLine, table } from "../text.ts"
+import { clip, count, oneLine, table } from "../kit/text.ts"
 
 /** For each failure of an area: what happened, then what to do. */
 export type Wording<F extends { readonly _tag: string }> = {

@@ -1,5 +1,5 @@
 import type { HooksError } from "../../codex/hooks.ts"
-import type { AddAssistantError } from "../../threads/Assistants.ts"
+import type { AddAssistantError } from "../../threads/AssistantMaker.ts"
 import type { CommonFailure } from "./common.ts"
 import type { Wording } from "./wording.ts"
 

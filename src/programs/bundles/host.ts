@@ -2,7 +2,7 @@ import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import * as Option from "effect/Option"
 import type { HostServices } from "../../cli/bundles.ts"
-import { HostLauncher } from "../../cli/HostLauncher.ts"
+import { HostLauncher } from "../../cli/host/HostLauncher.ts"
 import * as CodexExecutable from "../../codex/CodexExecutable.ts"
 import * as HostState from "../../threads/HostState.ts"
 
@@ -13,7 +13,7 @@ const hostLauncher = HostLauncher.of({
     return yield* runHost({ ...ports, keepAwake, runBy }, onReady)
   }),
   detach: Effect.fnUntraced(function* (settings) {
-    const { detach } = yield* Effect.promise(() => import("../../cli/detach.ts"))
+    const { detach } = yield* Effect.promise(() => import("../../cli/host/detach.ts"))
     yield* detach(__filename, settings)
   }),
 })

@@ -3,11 +3,9 @@ import type { ThreadServices } from "../../cli/bundles.ts"
 import * as LocalDatabase from "../../sql/LocalDatabase.ts"
 import * as RelayAccess from "../../threads/relayAccess.ts"
 import { threadActions, threadStores } from "../local.ts"
-import * as RecordedAssistants from "../recordedAssistants.ts"
 import * as Host from "./host.ts"
 
 export const layer: ThreadServices["Type"] = threadActions.pipe(
-  Layer.provideMerge(RecordedAssistants.layer),
   Layer.provideMerge(threadStores),
   Layer.provide([RelayAccess.layer, LocalDatabase.layer]),
   Layer.provideMerge(Host.layer),

@@ -1,0 +1,109 @@
+import * as Args from "@effect/cli/Args"
+import * as Duration from "effect/Duration"
+import * as Effect from "effect/Effect"
+import type * as Option from "effect/Option"
+import * as Redacted from "effect/Redacted"
+import type { AssistantName } from "../../domain/ids.ts"
+import { Access, codeLife } from "../../feishu/Access.ts"
+import { Connections } from "../../feishu/Connections.ts"
+import { readOpenId } from "../../feishu/settings.ts"
+import { HostSignal } from "../../threads/HostSignal.ts"
+import { command, group } from "../kit/command.ts"
+import { connect, set } from "./connect.ts"
+import { obstacle, statusOf } from "./status.ts"
+import { assistantOption, switchOption } from "../kit/options.ts"
+import { result } from "../kit/output.ts"
+import { consent } from "../kit/prompts.ts"
+import { whichAssistant } from "../threads/whichAssistant.ts"
+
+const connected = Effect.fnUntraced(function* (name: Option.Option<string>) {
+  return yield* (yield* Connections).get((yield* whichAssistant(name)).name)
+})
+
+const disconnect = command(
+  "disconnect",
+  "Forget an assistant's app",
+  { assistant: assistantOption },
+  Effect.fn("feishu disconnect")(function* (input) {
+    const { assistant, appId } = yield* connected(input.assistant)
+    yield* consent(`This forgets the secrets of ${appId}, its allowed people and its unsent replies. Threads stay.`)
+    yield* (yield* Connections).remove(assistant)
+    yield* (yield* HostSignal).notify
+    yield* result({ assistant, state: "disconnected" }, `Disconnected ${assistant} from Feishu.`)
+  }),
+)
+
+const pair = command(
+  "pair",
+  "Print a one-time code that lets a person in",
+  { assistant: assistantOption },
+  Effect.fn("feishu pair")(function* (input) {
+    const { assistant } = yield* connected(input.assistant)
+    const status = yield* statusOf(assistant)
+    const offer = yield* (yield* Access).offerCode(assistant)
+    const code = Redacted.value(offer.code)
+    yield* result(
+      { assistant, code, expiresAt: new Date(offer.expiresAt).toISOString() },
+      [
+        `Send this to the bot in a private chat within ${Duration.toMinutes(codeLife)} minutes:`,
+        `  /pair ${code}`,
+        `It works once. Whoever sends it can run code on this machine.${obstacle(status)}`,
+      ].join("\n\n"),
+    )
+  }),
+)
+
+const showPeople = Effect.fnUntraced(function* (assistant: AssistantName, ...outcome: ReadonlyArray<string>) {
+  const access = yield* Access
+  const [allowed, guests] = [yield* access.people(assistant), yield* access.people(assistant, "guest")]
+  const lines = [
+    ...outcome,
+    allowed.length > 0 ? `Allowed: ${allowed.join(", ")}` : "Nobody is allowed. `ally feishu pair` lets you in.",
+    guests.length > 0 && `Guests: ${guests.join(", ")}`,
+  ]
+  yield* result({ assistant, allowed, guests }, lines.filter(Boolean).join("\n"))
+})
+
+const people = command(
+  "people",
+  "List who may talk to the bot",
+  { assistant: assistantOption },
+  Effect.fn("feishu people")(function* (input) {
+    yield* showPeople((yield* connected(input.assistant)).assistant)
+  }),
+)
+
+const person = { assistant: assistantOption, openId: Args.text({ name: "OPEN_ID" }) }
+
+const allow = command(
+  "allow",
+  "Let a person talk to the bot",
+  { ...person, guest: switchOption("guest", "Only as a guest, who acts only in groups and approves nothing") },
+  Effect.fn("feishu allow")(function* (input) {
+    const { assistant } = yield* connected(input.assistant)
+    const openId = yield* readOpenId(input.openId)
+    yield* consent(
+      input.guest
+        ? `${openId} will be able to prompt Codex in groups, and so read the files that Codex can on this machine.`
+        : `${openId} will be able to read the threads of ${assistant} and run code on this machine.`,
+    )
+    yield* (yield* Access).allow(assistant, openId, input.guest ? "guest" : "allowed")
+    yield* showPeople(assistant, `${openId} can talk to the bot${input.guest ? " as a guest" : ""}.`)
+  }),
+)
+
+const deny = command(
+  "deny",
+  "Shut a person out",
+  person,
+  Effect.fn("feishu deny")(function* (input) {
+    const { assistant } = yield* connected(input.assistant)
+    const openId = yield* readOpenId(input.openId)
+    const access = yield* Access
+    const wasAllowed = (yield* access.roleOf(assistant, openId)) !== undefined
+    yield* access.deny(assistant, openId)
+    yield* showPeople(assistant, wasAllowed ? `${openId} is shut out.` : `${openId} was not allowed; nothing changed.`)
+  }),
+)
+
+export const feishu = group([connect, set, disconnect, pair, people, allow, deny])

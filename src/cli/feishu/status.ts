@@ -1,0 +1,18 @@
+/** How an assistant's bot is doing, in words. */
+import * as Effect from "effect/Effect"
+import * as Option from "effect/Option"
+import type { AssistantName } from "../../domain/ids.ts"
+import { Connections, type FeishuStatus } from "../../feishu/Connections.ts"
+import { HostState } from "../../threads/HostState.ts"
+
+export const statusOf = Effect.fnUntraced(function* (assistant: AssistantName) {
+  return yield* (yield* Connections).status(assistant, Option.isSome(yield* (yield* HostState).running))
+})
+
+export const isDeaf = ({ state }: FeishuStatus): boolean => state === "failed" || state === "reconnecting"
+
+/** What stands between the bot and its next message, as a line to append. */
+export const obstacle = (status: FeishuStatus): string => {
+  if (status.state === "stopped") return "\nThe host is not running. Start it first with `ally start --detach`."
+  return isDeaf(status) ? `\n${status.error}` : ""
+}

@@ -1,0 +1,90 @@
+/** `ally tasks`. */
+import * as Effect from "effect/Effect"
+import * as Option from "effect/Option"
+import { LIMITS } from "../../domain/event.ts"
+import { shortId } from "../../domain/naming.ts"
+import type { TaskId } from "../../domain/recordIds.ts"
+import type { TaskPage, TaskQuery } from "../../protocol/reads.ts"
+import type { Account } from "../../record/Accounts.ts"
+import { Collector } from "../../record/Collector.ts"
+import { Journal } from "../../record/Journal.ts"
+import { findMember, findProject, readTask } from "../../record/serverLookups.ts"
+import { SyncClient } from "../../record/SyncClient.ts"
+import { action, WrongUsage } from "../kit/command.ts"
+import { textOption } from "../kit/options.ts"
+import { result, styledResult } from "../kit/output.ts"
+import { changeLine, taskTable } from "./taskLists.ts"
+import { pagingOf, readingOptions, scopeToRead } from "./taskOptions.ts"
+import { currentScreen } from "../threads/threadLists.ts"
+
+const printPage = Effect.fnUntraced(function* (
+  { tasks, next }: Omit<TaskPage, "changes">,
+  whenEmpty: string,
+  ofTeam = false,
+) {
+  const screen = yield* currentScreen
+  const more = next === null ? "" : `\n\nFor more, add --cursor=${next}`
+  yield* styledResult({ tasks, next }, () => [
+    ...(tasks.length > 0 ? taskTable(tasks, screen, ofTeam) : [whenEmpty]),
+    more,
+  ])
+})
+
+const printChange = Effect.fnUntraced(function* (account: Account, id: TaskId, { team, project, member }: TaskQuery) {
+  const page = yield* Effect.catchTag(readTask(account, id, { team, limit: 1 }), "UnknownTask", () =>
+    Effect.succeed(null),
+  )
+  if (page === null)
+    return yield* result({ removed: id }, `${shortId(id)}  ${team ? "no longer shared" : "deleted or linked"}`)
+  const { task } = page
+  if (task.projectId === (project ?? task.projectId) && task.ownerId === (member ?? task.ownerId))
+    yield* result({ task }, changeLine(task, yield* currentScreen))
+})
+
+export const tasks = action(
+  {
+    search: textOption("search", "TEXT", "Only tasks that hold these words"),
+    project: textOption("project", "PROJECT", "Only this project's, by its alias or id"),
+    member: textOption("member", "USER", "With --team, only this member's"),
+    ...readingOptions,
+  },
+  Effect.fn("ally tasks")(function* (input) {
+    const paging = yield* pagingOf(input)
+    const [search, typedProject] = [Option.getOrUndefined(input.search), Option.getOrUndefined(input.project)]
+    if ((search ?? "").length > LIMITS.nameCharacters) {
+      return yield* new WrongUsage({ problem: `--search takes at most ${LIMITS.nameCharacters} characters` })
+    }
+    if (input.follow && search !== undefined) {
+      return yield* new WrongUsage({ problem: "--follow cannot go with --search" })
+    }
+    const typedMember = Option.getOrUndefined(input.member)
+    if (typedMember !== undefined && Option.isNone(input.team)) {
+      return yield* new WrongUsage({ problem: "--member needs --team" })
+    }
+    const noMatch = (search ?? typedProject ?? typedMember) === undefined ? undefined : "No task matches."
+
+    const scope = yield* scopeToRead(input)
+    if (scope === undefined) {
+      yield* (yield* Collector).drain
+      const page = yield* (yield* Journal).tasks({ ...paging, search, project: typedProject })
+      return yield* printPage(
+        page,
+        noMatch ?? "No tasks on this device yet. `ally record enable` records Codex's work.",
+      )
+    }
+
+    const [{ account, team }, { call, follow }] = [scope, yield* SyncClient]
+    const project = typedProject === undefined ? undefined : (yield* findProject(account, typedProject, team)).id
+    const member = team && typedMember !== undefined ? (yield* findMember(account, team, typedMember)).id : undefined
+    const urlParams = { ...paging, team, search, project, member }
+    const page = yield* call(account, (api) => api.reads.tasks({ urlParams }))
+    const none = team
+      ? "Nothing is shared with this team yet."
+      : "No tasks on the server yet. See `ally sync status`, or `ally tasks --local`."
+    yield* printPage(page, noMatch ?? none, team !== undefined)
+    if (!input.follow) return
+    return yield* follow(account, { team, cursor: page.changes }, (changes) =>
+      Effect.forEach(changes, ({ task }) => printChange(account, task, urlParams), { discard: true }),
+    )
+  }),
+)

@@ -1,0 +1,136 @@
+/** `ally server`: the commands that look after its database. */
+import * as Args from "@effect/cli/Args"
+import * as Options from "@effect/cli/Options"
+import * as Effect from "effect/Effect"
+import * as Option from "effect/Option"
+import { resolve } from "node:path"
+import { backUp } from "../../cloud/data/backup.ts"
+import { copyToPostgres } from "../../cloud/data/copy.ts"
+import { acceptAsLatest, type Restored, restoreFrom, restoreInPlace } from "../../cloud/data/restore.ts"
+import { isPostgres, nameOf, upgrade } from "../../sql/ServerDatabase.ts"
+import { command, WrongUsage } from "../kit/command.ts"
+import { expandHome, parsedOption, switchOption } from "../kit/options.ts"
+import { note, result } from "../kit/output.ts"
+import { consent } from "../kit/prompts.ts"
+import { chosenDatabase, database } from "./database.ts"
+import { count, shellWord, table } from "../kit/text.ts"
+
+/** A bare number is refused, since a wrong guess at its unit would delete records. */
+export const retentionOption = parsedOption(
+  "retention",
+  "DAYS",
+  "Remove events this long after they arrive, such as 90d; kept until deleted unless given",
+  "a number of days, such as 90d",
+  (typed) => Number(/^([1-9]\d{0,4}) *(?:d|days?|天)$/.exec(typed)?.[1]) || undefined,
+)
+
+const migrate = command(
+  "migrate",
+  "Make or upgrade the database's tables, without serving",
+  { database },
+  Effect.fn("ally server migrate")(function* (flags) {
+    const url = yield* chosenDatabase(flags.database)
+    const { from, to } = yield* upgrade(url)
+    const done = from === to ? "is up to date" : from === 0 ? "has been set up" : `was upgraded from format ${from}`
+    yield* result({ database: nameOf(url), from, to }, `${nameOf(url)} ${done}, and is in format ${to}.`)
+  }),
+)
+
+const backup = command(
+  "backup",
+  "Back up a SQLite database, even while the server runs",
+  { file: Args.text({ name: "FILE" }).pipe(Args.withDescription("A new file")), database },
+  Effect.fn("ally server backup")(function* (flags) {
+    const file = resolve(expandHome(flags.file))
+    const bytes = yield* backUp(yield* chosenDatabase(flags.database), file)
+    yield* result(
+      { file, bytes },
+      `Backed up to ${file}. It is not encrypted.\nTo go back to it, run \`ally server restore ${shellWord(file)}\`.`,
+    )
+  }),
+)
+
+const restoredWords = ({ ended, users, members, devices }: Restored): string =>
+  [
+    `Restored. Suspended ${count(ended.grants, "task share")} and ${count(ended.routes, "project share")}, and ended ${count(ended.sessions, "sign-in")} and ${count(ended.invites, "invite")}.`,
+    "Start the server, and have everyone run `ally login` on every machine, which repeats the deletions made there.",
+    "",
+    "These are as in the backup. Before anyone shares again, repeat what was changed or removed since.",
+    "",
+    `Users, with their old passwords, and enabled if they were then: ${users.join(", ") || "none"}`,
+    ...(members.length === 0
+      ? []
+      : ["", table([["TEAM", "MEMBER", "ROLE"], ...members.map((m) => [m.team, m.user, m.role])])]),
+    ...(devices.length === 0
+      ? []
+      : ["", table([["USER", "DEVICE", "STATE"], ...devices.map((d) => [d.user, d.name, d.state])])]),
+  ].join("\n")
+
+const ENDS = "Every share is suspended until its author confirms it again, and every sign-in and invite ends."
+
+const restore = command(
+  "restore",
+  "Go back to a backup, with every share suspended",
+  {
+    file: Args.text({ name: "FILE" }).pipe(
+      Args.withDescription("A SQLite backup; leave it out if the database already holds the backup"),
+      Args.optional,
+    ),
+    nothingLost: switchOption("nothing-lost", "No server has run since this copy was made, so end nothing"),
+    database,
+  },
+  Effect.fn("ally server restore")(function* ({ file, nothingLost, database: flag }) {
+    const url = yield* chosenDatabase(flag)
+    const name = nameOf(url)
+    if (nothingLost) {
+      if (Option.isSome(file))
+        return yield* new WrongUsage({ problem: "--nothing-lost takes no FILE. Name the file with --database" })
+      yield* consent(
+        `Ally will serve ${name} as it is. If a server has run on another copy since, shares that were revoked there come back.`,
+      )
+      yield* acceptAsLatest(url)
+      return yield* result({ database: name, ended: null }, `${name} can be served as it is.`)
+    }
+    if (Option.isNone(file)) {
+      yield* consent(`Ally will treat ${name} as a restored backup. Stop its servers first.\n${ENDS}`)
+      const restored = yield* restoreInPlace(url)
+      return yield* result({ database: name, ...restored }, restoredWords(restored))
+    }
+    const from = resolve(expandHome(file.value))
+    yield* consent(`Ally will put ${from} in the place of ${name}.\n${ENDS}`)
+    const restored = yield* restoreFrom(from, url)
+    const aside = restored.replaced
+      ? `\n\nThe former database is ${restored.replaced}. Delete it when you are sure.`
+      : ""
+    yield* result({ database: name, ...restored }, restoredWords(restored) + aside)
+  }),
+)
+
+const copy = command(
+  "copy",
+  "Move the record from SQLite to an empty PostgreSQL database",
+  {
+    to: Options.text("to").pipe(
+      Options.withPseudoName("URL"),
+      Options.withDescription("A postgres:// URL; its password may be in PGPASSWORD"),
+    ),
+    database,
+  },
+  Effect.fn("ally server copy")(function* (flags) {
+    const [from, to] = [yield* chosenDatabase(flags.database), flags.to.trim()]
+    if (!isPostgres(to)) return yield* new WrongUsage({ problem: "--to must be a postgres:// URL" })
+    yield* note(`Copying to ${nameOf(to)}. Meanwhile, devices keep what they have to send.`)
+    const rows = yield* copyToPostgres(from, to)
+    const total = Object.values(rows).reduce((sum, each) => sum + each, 0)
+    yield* result(
+      { from, to: nameOf(to), verified: true, rows },
+      [
+        `Copied ${count(total, "row")}, and verified every table by count and hash.`,
+        `${from} takes no more writes. Stop its server, and start one at the same address with ALLY_DATABASE_URL set to the new database.`,
+        "Delete the old file when you are sure, since later deletions do not reach it.",
+      ].join("\n"),
+    )
+  }),
+)
+
+export const dataCommands = [migrate, backup, restore, copy] as const

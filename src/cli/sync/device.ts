@@ -1,0 +1,97 @@
+/** `ally device`. */
+import * as Args from "@effect/cli/Args"
+import * as Clock from "effect/Clock"
+import * as Effect from "effect/Effect"
+import { fitting, shortId } from "../../domain/naming.ts"
+import type { Device } from "../../protocol/uploads.ts"
+import { type Account, Accounts } from "../../record/Accounts.ts"
+import { findDevice } from "../../record/serverLookups.ts"
+import { revokeDevice } from "../../record/syncActions.ts"
+import { SyncClient } from "../../record/SyncClient.ts"
+import { tellingHost } from "../../threads/HostSignal.ts"
+import { eachUsing, ReadingServices, RecordServices } from "../bundles.ts"
+import { command, group } from "../kit/command.ts"
+import { note, result } from "../kit/output.ts"
+import { consent } from "../kit/prompts.ts"
+import { pauseHere, resumeHere } from "./sync.ts"
+import { ago, table } from "../kit/text.ts"
+
+const id = Args.text({ name: "ID" }).pipe(Args.withDescription("The device's name or id, as `ally device list` shows"))
+
+const named = ({ id, name }: Pick<Device, "id" | "name">): string => `${name} (${shortId(id)})`
+
+/** Without the server only this device can be named, which is enough to stop it. */
+const whichDevice = Effect.fnUntraced(function* (account: Account, typed: string) {
+  const own = account.device === null ? [] : [{ id: account.device, name: account.deviceName ?? "" }]
+  const [itself] = fitting(own, typed, ({ name }) => name)
+  return yield* Effect.catchTag(findDevice(account, typed), "ServerUnreachable", (error) =>
+    itself ? Effect.succeed(itself) : error,
+  )
+})
+
+const list = command(
+  "list",
+  "List the devices that upload to your account",
+  {},
+  Effect.fn("ally device list")(function* () {
+    const account = yield* (yield* Accounts).current
+    const listed = yield* (yield* SyncClient).call(account, (api) => api.devices.list())
+    const devices = listed.devices.map((device) => ({ ...device, current: device.id === account.device }))
+    const now = yield* Clock.currentTimeMillis
+    const rows = devices.map(({ id, name, state, lastSeenAt, current }) => [
+      shortId(id),
+      state,
+      lastSeenAt === null ? "never" : ago(Date.parse(lastSeenAt), now),
+      current ? `${name} (this device)` : name,
+    ])
+    const none = "No device uploads to this account yet. Run `ally sync enable` on one."
+    yield* result({ devices }, rows.length === 0 ? none : table([["ID", "STATE", "SEEN", "NAME"], ...rows]))
+  }),
+)
+
+const pause = command(
+  "pause",
+  "Stop a device's uploads",
+  { id },
+  Effect.fn("ally device pause")(function* (input) {
+    const account = yield* (yield* Accounts).current
+    const path = { device: (yield* whichDevice(account, input.id)).id }
+    if (path.device === account.device) return yield* pauseHere
+    const device = yield* (yield* SyncClient).call(account, (api) => api.devices.pause({ path }))
+    yield* result(device, `Paused ${named(device)}. The server takes nothing that it captures until it is resumed.`)
+  }),
+)
+
+const resume = command(
+  "resume",
+  "Let a paused device upload again",
+  { id },
+  Effect.fn("ally device resume")(function* (input) {
+    const account = yield* (yield* Accounts).current
+    const path = { device: (yield* findDevice(account, input.id)).id }
+    if (path.device === account.device) return yield* resumeHere
+    const device = yield* (yield* SyncClient).call(account, (api) => api.devices.resume({ path }))
+    yield* result(device, `Resumed ${named(device)}. A pause made on that device itself lasts until it is ended there.`)
+  }),
+)
+
+const revoke = command(
+  "revoke",
+  "Shut a device out for good, and sign it out",
+  { id },
+  Effect.fn("ally device revoke")(function* (input) {
+    const account = yield* (yield* Accounts).current
+    const target = yield* whichDevice(account, input.id)
+    yield* consent(
+      `Ally will revoke ${named(target)} for good. What it has uploaded stays; what it has not is refused.`,
+    )
+    const unconfirmed = note("Stopped here, but not revoked until the server has answered.")
+    const device = yield* revokeDevice(account, target.id, unconfirmed)
+    yield* result(device, `Revoked ${named(device)}.`)
+  }, tellingHost),
+)
+
+export const device = group([
+  ...eachUsing(ReadingServices, group([list])),
+  ...eachUsing(RecordServices, group([pause, resume, revoke])),
+])
