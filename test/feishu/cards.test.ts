@@ -1,4 +1,4 @@
-// The queue and its cards on a test clock. Feishu is a record of calls here, read by the stand-in's own rules.
+// The queue and its cards on a test clock. They reach the Feishu stand-in over HTTP, as a host's do.
 import * as FileSystem from "@effect/platform/FileSystem"
 import * as NodeFileSystem from "@effect/platform-node/NodeFileSystem"
 import * as SqlClient from "@effect/sql/SqlClient"
@@ -10,44 +10,53 @@ import * as Layer from "effect/Layer"
 import * as Redacted from "effect/Redacted"
 import * as Schema from "effect/Schema"
 import * as TestClock from "effect/TestClock"
+import { setImmediate } from "node:timers/promises"
 import { AssistantName, Handle, ThreadId, TurnId } from "../../src/domain/ids.ts"
 import { ChatSurface } from "../../src/domain/surface.ts"
 import type { Card } from "../../src/feishu/card.ts"
 import * as Connections from "../../src/feishu/Connections.ts"
-import { FeishuApi } from "../../src/feishu/FeishuApi.ts"
-import { FeishuError } from "../../src/feishu/FeishuError.ts"
+import * as FeishuApi from "../../src/feishu/FeishuApi.ts"
 import * as Replies from "../../src/feishu/Replies.ts"
 import type { Progress } from "../../src/feishu/settings.ts"
 import * as TurnReports from "../../src/feishu/TurnReports.ts"
 import * as LocalDatabase from "../../src/sql/LocalDatabase.ts"
 import { AwaitedTurns } from "../../src/threads/AwaitedTurns.ts"
 import * as LiveTurns from "../../src/threads/LiveTurns.ts"
-import { Refused, render, type Shown } from "../support/feishuContent.ts"
+import { Feishu } from "../support/feishu.ts"
 
 const assistant = AssistantName.make("shop")
 const surface = Schema.decodeUnknownSync(ChatSurface)("feishu:oc_1")
 const thread = ThreadId.make("00000000-0000-7000-8000-000000000001")
 const turn = { assistant, surface, handle: Handle.make("k7m2"), turn: TurnId.make("t1") }
 
-type Fault = (call: string, content: string) => FeishuError["reason"] | false
-
 const setUp = Effect.fnUntraced(function* (progress: Progress = "sparing") {
-  const calls: Array<string> = []
-  const messages = new Map<string, Shown>()
-  const state = { fault: (() => false) as Fault, loseResponse: false, awaited: true }
-  const call = (name: string, id: string, type: string, content: string) =>
-    Effect.suspend(() => {
-      calls.push(name)
-      const shown = render(type, content)
-      const reason = state.fault(name, content)
-      if (reason || shown instanceof Refused) return new FeishuError({ reason: reason || "Refused", message: "no" })
-      if (name === "patch" || !messages.has(id)) messages.set(id, shown)
-      return state.loseResponse ? new FeishuError({ reason: "Unavailable", message: "lost" }) : Effect.succeed(id)
-    })
-  const api = Layer.mock(FeishuApi, {
-    send: (_, { uuid, type, content }) => call("send", uuid, type, content),
-    patch: (_, id, content) => call("patch", id, "interactive", content),
-    recall: (_, id) => Effect.sync(() => messages.delete(id)),
+  const feishu = yield* Effect.acquireRelease(Effect.promise(Feishu.start), (started) =>
+    Effect.promise(() => started.close()),
+  )
+  const clock = yield* Effect.clock
+  feishu.rateClock = () => clock.unsafeCurrentTimeMillis()
+  const state = { awaited: true, callsUnderWay: 0 }
+  const counted =
+    (call) =>
+    (...args) =>
+      Effect.acquireUseRelease(
+        Effect.sync(() => state.callsUnderWay++),
+        () => call(...args),
+        () => Effect.sync(() => state.callsUnderWay--),
+      )
+  const api = Layer.effect(
+    FeishuApi.FeishuApi,
+    Effect.map(FeishuApi.FeishuApi, (real) => ({
+      ...real,
+      send: counted(real.send),
+      patch: counted(real.patch),
+      recall: counted(real.recall),
+    })),
+  ).pipe(Layer.provide(FeishuApi.layer))
+  /** The test clock stands still while Feishu is being called. */
+  const callsAnswered = Effect.promise(async () => {
+    do await setImmediate()
+    while (state.callsUnderWay > 0)
   })
   const awaited = Layer.mock(AwaitedTurns, {
     inThread: () => Effect.sync(() => (state.awaited ? [{ ...turn, thread, messageId: null }] : [])),
@@ -63,24 +72,25 @@ const setUp = Effect.fnUntraced(function* (progress: Progress = "sparing") {
   )
   const sql = Context.get(services, SqlClient.SqlClient)
   yield* sql`INSERT INTO assistants ${sql.insert({ name: assistant, workspaces: '["/"]', codex_home: "home" })}`
-  const secrets = { appSecret: Redacted.make("secret"), webhook: null }
-  const app = { assistant, appId: "cli_1", origin: "", botId: "ou_bot", language: "en", progress } as const
+  const secrets = { appSecret: Redacted.make(feishu.appSecret), webhook: null }
+  const app = { assistant, appId: feishu.appId, origin: feishu.url, botId: "ou_bot", language: "en", progress } as const
   yield* Context.get(services, Connections.Connections).save({ ...app, ...secrets })
 
   const replies = Context.get(services, Replies.Replies)
   const { tell } = Context.get(services, TurnReports.TurnReports)
   const { hear } = Context.get(services, LiveTurns.LiveTurns)
-  const pass = (seconds: number) => Effect.repeatN(TestClock.adjust("1 second"), seconds - 1)
+  const pass = (seconds: number) => Effect.repeatN(Effect.all([callsAnswered, TestClock.adjust("1 second"), callsAnswered]), seconds - 1)
   const write = hear({
     method: "item/agentMessage/delta",
     params: { threadId: thread, turnId: turn.turn, delta: "so " },
   })
   return {
-    calls,
+    feishu,
+    calls: () => feishu.calls.map(({ endpoint }) => endpoint).filter((endpoint) => endpoint !== "token"),
     state,
     replies,
     pass,
-    chat: () => [...messages.values()],
+    chat: () => [...feishu.progress, ...feishu.replies],
     show: (card: Card, key = "key") =>
       Effect.zipRight(
         replies.show(assistant, surface, key, () => card),
@@ -99,14 +109,15 @@ it.scoped.each([
   [15, 3],
   [600, 10],
   [660, 10],
-] as const)("a turn of %s s costs few calls and ends with nothing busy", ([seconds, cost]) =>
+] as const)("a turn of %s s costs few calls and one token, and ends with nothing busy", ([seconds, cost]) =>
   Effect.gen(function* () {
-    const { calls, chat, start, work, finish, pass } = yield* setUp()
+    const { feishu, calls, chat, start, work, finish, pass } = yield* setUp()
     yield* seconds === 0 ? start : work(seconds)
     if (seconds > 0) expect(chat()[0]?.text).toMatch(/^\[k7m2\] Working · .* s\nThinking\nso/)
     yield* finish
     yield* pass(20)
-    expect(calls).toHaveLength(cost)
+    expect(calls()).toHaveLength(cost)
+    expect(feishu.calls.filter(({ code }) => code === 0)).toHaveLength(cost + 1)
     expect(chat().at(-1)?.text).toBe("[k7m2]\n**42**")
     expect(chat().filter(({ colour, buttons }) => colour === "wathet" || buttons.length > 0)).toEqual([])
   }),
@@ -116,31 +127,33 @@ it.scoped("a lively card follows the turn closely, but skips updates with no new
   Effect.gen(function* () {
     const { calls, chat, work, pass, replies } = yield* setUp("lively")
     yield* work(30)
-    expect(calls).toHaveLength(6)
+    expect(calls()).toHaveLength(6)
     yield* pass(25)
-    expect(calls).toHaveLength(6)
+    expect(calls()).toHaveLength(6)
     expect((yield* replies.clicked(assistant, chat()[0]?.buttons[0]?.value))?.action).toBe("stop k7m2 t1")
   }),
 )
 
-it.scoped("withdraws a progress card whose last update is refused", () =>
+it.scoped("answers a turn of 11 minutes whose last card update is refused, and withdraws the card", () =>
   Effect.gen(function* () {
-    const { state, chat, work, finish } = yield* setUp()
-    yield* work(5)
-    state.fault = (call) => call === "patch" && "Refused"
+    const { feishu, chat, work, finish, pass } = yield* setUp()
+    yield* work(660)
+    expect(chat()).toMatchObject([{ colour: "wathet", buttons: [{ label: "Stop" }] }])
+    feishu.inject({ endpoint: "patch", code: 230099, times: Infinity })
     yield* finish
+    yield* pass(5)
     expect(chat().map(({ text }) => text)).toEqual(["[k7m2]\n**42**"])
   }),
 )
 
 it.scoped("answers at once while progress updates keep failing, and closes the card later", () =>
   Effect.gen(function* () {
-    const { state, chat, work, finish, pass } = yield* setUp()
-    state.fault = (call) => call === "patch" && "Unavailable"
+    const { feishu, chat, work, finish, pass } = yield* setUp()
+    const mend = feishu.inject({ endpoint: "patch", status: 503, times: Infinity })
     yield* work(120)
     yield* finish
     expect(chat()[1]?.text).toBe("[k7m2]\n**42**")
-    state.fault = () => false
+    mend()
     yield* pass(61)
     expect(chat()[0]?.text).toBe("[k7m2] Done · 2 min 0 s")
   }),
@@ -182,10 +195,10 @@ it.scoped("a click on an old version never means a new button, and old cards are
 
 it.scoped("shows the newest version of a card whose first response was lost", () =>
   Effect.gen(function* () {
-    const { state, chat, show } = yield* setUp()
-    state.loseResponse = true
+    const { feishu, chat, show } = yield* setUp()
+    const mend = feishu.inject({ loseResponse: true, times: Infinity })
     yield* show(asking("ls", "approve"))
-    state.loseResponse = false
+    mend()
     yield* show(asking("ls"))
     expect(chat()).toMatchObject([{ buttons: [] }])
   }),
@@ -205,8 +218,8 @@ it.scoped("posts a card that is too large whole and once, with its buttons after
 
 it.scoped("offers no button for a command that could not be shown", () =>
   Effect.gen(function* () {
-    const { state, chat, show } = yield* setUp()
-    state.fault = (_, content) => content.includes("forbidden") && "Audited"
+    const { feishu, chat, show } = yield* setUp()
+    feishu.inject({ code: 230022, times: Infinity, when: ({ body }) => body.content.includes("forbidden") })
     yield* show(asking("echo forbidden", "approve"))
     expect(chat()).toMatchObject([{ text: expect.stringContaining("content audit"), buttons: [] }])
   }),

@@ -91,6 +91,8 @@ export class Feishu {
   readonly botId = newId("ou")
   /** Where events go, as saved in the developer console. Set it again when a restart changes the port. */
   webhookUrl = ""
+  /** What rate limits go by. */
+  rateClock = () => Date.now()
   readonly replies: Reply[] = []
   /** Cards that were posted as busy. They come only with a slow turn, so they are kept apart from the replies. */
   readonly progress: Reply[] = []
@@ -340,9 +342,9 @@ export class Feishu {
 
   /** Sends are limited for each chat, and patches for each message. */
   private tooOften(target: string): boolean {
-    const recent = (this.sendTimes.get(target) ?? []).filter((time) => time > Date.now() - 1000)
+    const recent = (this.sendTimes.get(target) ?? []).filter((time) => time > this.rateClock() - 1000)
     if (recent.length >= limits.perChatPerSecond) return true
-    this.sendTimes.set(target, [...recent, Date.now()])
+    this.sendTimes.set(target, [...recent, this.rateClock()])
     return false
   }
 }
