@@ -1,3 +1,5 @@
+import * as Effect from "effect/Effect"
+import * as Schedule from "effect/Schedule"
 import * as Schema from "effect/Schema"
 
 const Reason = Schema.Literal(
@@ -22,6 +24,14 @@ export class FeishuError extends Schema.TaggedError<FeishuError>()("FeishuError"
   message: Schema.String,
   retryAfterSeconds: Schema.optional(Schema.Number),
 }) {}
+
+/** For a call that a person is waiting on. */
+export const retryBriefly = <A, E>(call: Effect.Effect<A, E>): Effect.Effect<A, E> =>
+  Effect.retry(call, {
+    while: (error) => error instanceof FeishuError && error.reason === "Unavailable",
+    schedule: Schedule.spaced("1 second"),
+    times: 2,
+  })
 
 const reasons: Readonly<Record<number, Reason>> = {
   99991400: "Unavailable",

@@ -18,7 +18,7 @@ import { allyHome } from "../sql/home.ts"
 import { type Connection, Connections } from "./Connections.ts"
 import { type Attachment, readContent } from "./content.ts"
 import { FeishuApi } from "./FeishuApi.ts"
-import { FeishuError } from "./FeishuError.ts"
+import { retryBriefly } from "./FeishuError.ts"
 import { type Entry, Inbox, surfaceOf } from "./Inbox.ts"
 import type { Message } from "./message.ts"
 
@@ -55,13 +55,6 @@ const fileName = ({ name }: Attachment, index: number): string =>
     .slice(-60)
     .join("")}`
 
-const patiently = <A, E>(call: Effect.Effect<A, E>): Effect.Effect<A, E> =>
-  Effect.retry(call, {
-    while: (error) => error instanceof FeishuError && error.reason === "Unavailable",
-    schedule: Schedule.spaced("1 second"),
-    times: 2,
-  })
-
 type Needs = FileSystem | Connections | FeishuApi | Inbox
 
 export const make: Effect.Effect<Intake["Type"], ConfigError, Needs | Scope.Scope> = Effect.gen(function* () {
@@ -80,7 +73,7 @@ export const make: Effect.Effect<Intake["Type"], ConfigError, Needs | Scope.Scop
   const quotedBy = Effect.fnUntraced(function* (app: Connection, { assistant, message }: Entry) {
     const { parentId, topicId } = message
     if (parentId === undefined) return undefined
-    const fetched = patiently(api.message(app, parentId)).pipe(
+    const fetched = retryBriefly(api.message(app, parentId)).pipe(
       Effect.mapError((error) => new InputRefused({ problem: "quote", detail: error.message })),
       Effect.map(({ msg_type: type, body, mentions = [], deleted }) => ({
         id: parentId,
@@ -112,7 +105,7 @@ export const make: Effect.Effect<Intake["Type"], ConfigError, Needs | Scope.Scop
       })
     },
     (downloading, _, folder) =>
-      patiently(downloading).pipe(
+      retryBriefly(downloading).pipe(
         Effect.onError(() => Effect.ignore(fs.remove(folder, { recursive: true }))),
         Effect.mapError((error) =>
           error._tag === "InputRefused" ? error : new InputRefused({ problem: "download", detail: rootReason(error) }),

@@ -1,4 +1,4 @@
-/** Works through the inbox, each chat in order and apart from the others, and decides which messages are run at all. */
+/** Works through the inbox, each chat or topic in order and apart from the others, and decides which messages are run at all. */
 import * as SqlClient from "@effect/sql/SqlClient"
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
@@ -13,17 +13,25 @@ import { type ChatNeeds, makeChatActions } from "./chatActions.ts"
 import { Command, parseCommand } from "./commands.ts"
 import { Connections } from "./Connections.ts"
 import { FeishuApi } from "./FeishuApi.ts"
+import { retryBriefly } from "./FeishuError.ts"
 import { admission, isHeard } from "./guests.ts"
 import { type Entry, Inbox, surfaceOf } from "./Inbox.ts"
 import { holdsMore } from "./Intake.ts"
 import { lateness } from "./lateness.ts"
 
-export type WorkerNeeds = ChatNeeds | Access | BindingService | FeishuApi
+export type WorkerNeeds = ChatNeeds | Access | BindingService
 
 const commandOf = ({ message, action }: Entry): Command => {
   if (action !== null) return readAction(action) ?? Command.Help()
   return message.text === "" && holdsMore(message) ? Command.Prompt({ text: "" }) : parseCommand(message.text)
 }
+
+/** A chat waits for a busy or full database, since no later message may overtake the one at hand. */
+const outwaitDatabase = <A, E extends { readonly _tag: string }>(step: Effect.Effect<A, E>): Effect.Effect<A, E> =>
+  Effect.retry(step, {
+    schedule: Schedule.union(Schedule.exponential("1 second"), Schedule.spaced("30 seconds")),
+    while: ({ _tag }) => _tag === "SqlError",
+  })
 
 export const startWorker: Effect.Effect<void, never, WorkerNeeds | Scope.Scope> = Effect.gen(function* () {
   const sql = yield* SqlClient.SqlClient
@@ -33,7 +41,7 @@ export const startWorker: Effect.Effect<void, never, WorkerNeeds | Scope.Scope> 
   const bindings = yield* BindingService
   const api = yield* FeishuApi
   const { answer, perform } = yield* makeChatActions
-  const chats = yield* makeLanes<string>()
+  const [groups, surfaces] = [yield* makeLanes<string>(), yield* makeLanes<string>()]
 
   /** A stranger can pair, in private, and is otherwise not even told that someone is listening. */
   const meetStranger = Effect.fn("worker.meetStranger")(function* (entry: Entry, command: Command) {
@@ -52,16 +60,12 @@ export const startWorker: Effect.Effect<void, never, WorkerNeeds | Scope.Scope> 
    */
   const withTopic = Effect.fn("worker.withTopic")(function* (entry: Entry) {
     const { assistant, message } = entry
-    if (!message.inGroup || message.topicId !== undefined) return entry
-    if ((yield* inbox.history(assistant, surfaceOf(message))) !== undefined) return entry
-    const topicId = yield* api.message(yield* connections.get(assistant), message.id).pipe(
+    if (message.topicId !== undefined || (yield* inbox.history(assistant, surfaceOf(message)))) return entry
+    if (!isHeard(yield* access.roleOf(assistant, message.sender), true)) return entry
+    const topicId = yield* connections.get(assistant).pipe(
+      Effect.flatMap((app) => retryBriefly(api.message(app, message.id))),
       Effect.map((found) => found.thread_id || undefined),
-      Effect.retry({
-        while: ({ reason }) => reason === "Unavailable",
-        schedule: Schedule.spaced("1 second"),
-        times: 2,
-      }),
-      Effect.orElseSucceed(() => undefined),
+      Effect.catchTag("FeishuError", "FeishuNotConnected", () => Effect.succeed(undefined)),
     )
     return { ...entry, message: { ...message, topicId } }
   })
@@ -87,7 +91,7 @@ export const startWorker: Effect.Effect<void, never, WorkerNeeds | Scope.Scope> 
     }
     if (role === undefined || !isHeard(role, message.inGroup)) return yield* meetStranger(received, command)
 
-    const { now, entry } = yield* inFeishuTime(yield* withTopic(received))
+    const { now, entry } = yield* inFeishuTime(received)
     const bound = role === "guest" && (yield* bindings.boundThread(assistant, surfaceOf(entry.message))) !== undefined
     if (admission(role, command, { inGroup: message.inGroup, bound }) !== "admitted") {
       return yield* answer(entry, ({ words }) => words.notForGuests)
@@ -102,19 +106,20 @@ export const startWorker: Effect.Effect<void, never, WorkerNeeds | Scope.Scope> 
     yield* Effect.tapDefect(perform(entry, command, role), () => answer(entry, ({ words }) => words.internalError))
   })
 
-  // The chat waits for a busy or full database, since no later message may overtake this one.
-  const patience = Schedule.union(Schedule.exponential("1 second"), Schedule.spaced("30 seconds"))
-  const persevere = (entry: Entry) =>
-    Effect.catchTag(work(entry), "SqlError", () =>
-      Effect.retry(work({ ...entry, recovered: true }), {
-        schedule: patience,
-        while: ({ _tag }) => _tag === "SqlError",
-      }),
+  const queueOnSurface = (entry: Entry) =>
+    surfaces.submit(
+      `${entry.assistant} ${surfaceOf(entry.message)}`,
+      Effect.catchTag(work(entry), "SqlError", () => outwaitDatabase(work({ ...entry, recovered: true }))),
     )
 
-  yield* inbox.take.pipe(
-    Effect.flatMap((entry) => chats.submit(`${entry.assistant} ${entry.message.chatId}`, persevere(entry))),
-    Effect.forever,
-    Effect.forkScoped,
-  )
+  // A group's messages find their topics in order, so that none overtakes the first of its topic.
+  const queue = (entry: Entry) =>
+    entry.message.inGroup
+      ? groups.submit(
+          `${entry.assistant} ${entry.message.chatId}`,
+          Effect.flatMap(outwaitDatabase(withTopic(entry)), queueOnSurface),
+        )
+      : queueOnSurface(entry)
+
+  yield* inbox.take.pipe(Effect.flatMap(queue), Effect.forever, Effect.forkScoped)
 })

@@ -1,3 +1,4 @@
+import { once } from "node:events"
 import { expect } from "vitest"
 import { sharedBot } from "./sharedBot.ts"
 
@@ -11,6 +12,30 @@ test("runs a message once, though it comes twice at once and again after a resta
   await chat.send("once", { messageId: "om_1" })
   await chat.ask("later", { expect: "echo: later" })
   expect((await bot.model.request("later")).userTexts).toEqual(["once", "later"])
+})
+
+test("a quick turn costs at most three calls", async ({ bot, chat }) => {
+  await chat.ask("/new")
+  const before = bot.feishu.calls.length
+  await chat.ask("quick", { expect: "echo: quick" })
+  await bot.feishu.until(() => chat.progress.every(({ buttons }) => buttons.length === 0))
+  expect(bot.feishu.calls.length - before).toBeLessThanOrEqual(3)
+})
+
+test("a topic whose message is stuck holds up no other topic of its group", async ({ bot, group }) => {
+  const [stuck, other] = [group.topic("omt_stuck"), group.topic("omt_other")]
+  const hang = new AbortController()
+  bot.feishu.resources.set("file_slow", Buffer.from("slow"))
+  bot.feishu.inject({ endpoint: "download", stallUntil: once(hang.signal, "abort") })
+  const content = JSON.stringify({ file_key: "file_slow", file_name: "slow.txt" })
+  await stuck.send("", { message: { message_type: "file", content } })
+  await stuck.send("/status")
+  await other.ask("/status")
+  expect(bot.feishu.calls.filter(({ endpoint }) => endpoint === "download")).toEqual([])
+  expect(stuck.replies).toEqual([])
+  hang.abort()
+  await stuck.next("echo: Attached file")
+  await stuck.next("owner: this chat")
 })
 
 test("keeps a chat's order, and runs nothing that comes late", async ({ bot, chat }) => {
