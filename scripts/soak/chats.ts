@@ -42,7 +42,7 @@ export function troubleReplies(run: Run, feishu: Feishu) {
 /** One chat. It waits for the outcome of each message, so that every reply has a known cause. */
 export function chatter(run: Run, feishu: Feishu, chat: Chat) {
   const { surface } = chat
-  const { messages, claims, modelCalls, replies } = run.history
+  const { messages, claims, commands, modelCalls, replies } = run.history
   const network = run.dice(`network of ${surface}`)
 
   const untilAcked = (event: object) =>
@@ -86,6 +86,7 @@ export function chatter(run: Run, feishu: Feishu, chat: Chat) {
 
   async function claim(event: object) {
     const began = now()
+    commands.push({ surface, began })
     if ((await deliver(event)).includes("no longer works")) return false
     await waitFor("a thread", () => heard(SAYS.claimed, began) ?? heard(SAYS.notRun, began))
     if (!heard(SAYS.claimed, began)) await catchUp()

@@ -41,6 +41,21 @@ const messagesKept: Check = function* (history) {
   }
 }
 
+/** Whatever a command does is announced in the same transaction, so one that acts twice is announced twice. */
+const commandsActOnce: Check = function* ({ commands, replies }) {
+  for (const surface of new Set(commands.map((command) => command.surface))) {
+    const given = commands.filter((command) => command.surface === surface)
+    const announced = replies.filter((reply) => reply.surface === surface && SAYS.claimed.test(reply.text))
+    // Each command accounts for one announcement, made before the chat's next command.
+    for (const [index, { began }] of given.entries()) {
+      const next = given[index + 1]?.began ?? Infinity
+      const [first, second] = announced.filter(({ at }) => at >= began && at < next)
+      if (second)
+        yield `a command of ${surface} acted twice: “${first.text.slice(0, 40)}”, “${second.text.slice(0, 40)}”`
+    }
+  }
+}
+
 const eventsKept: Check = function* ({ captured, acks, stops, reads, journals }) {
   const ackedAt = new Map(acks.toReversed().map(({ text, at }) => [text, at]))
   const mayHave = (kind: string, { task }: Captured, by: number) =>
@@ -121,7 +136,7 @@ const onlySharedIsRead: Check = function* ({ captured, stops, memberships, reads
 }
 
 const PROMISES: Record<string, ReadonlyArray<Check>> = {
-  "nothing acknowledged is lost or doubled": [messagesKept, eventsKept],
+  "nothing acknowledged is lost or doubled": [messagesKept, commandsActOnce, eventsKept],
   "a thread never has two writers": [oneWriter],
   "no chat changes thread by itself": [bindingsHold],
   "nobody reads what was not shared with them": [onlySharedIsRead],

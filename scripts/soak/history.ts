@@ -22,6 +22,12 @@ export interface Claim extends Span {
   readonly confirmed: boolean
 }
 
+/** A chat's `/new`, `/takeover` or click, counted once however often Feishu delivered it. */
+export interface Command {
+  readonly surface: string
+  readonly began: number
+}
+
 export interface ModelCall {
   readonly at: number
   readonly thread: string
@@ -74,6 +80,7 @@ export interface Read extends Span {
 export interface History {
   readonly messages: Array<Message>
   readonly claims: Array<Claim>
+  readonly commands: Array<Command>
   readonly modelCalls: Array<ModelCall>
   readonly replies: Array<Reply>
   /** As listed at the end. */
@@ -94,6 +101,7 @@ export interface History {
 export const emptyHistory = (host: string): History => ({
   messages: [],
   claims: [],
+  commands: [],
   modelCalls: [],
   replies: [],
   threads: [],

@@ -79,7 +79,8 @@ const setUp = Effect.fnUntraced(function* (progress: Progress = "sparing") {
   const replies = Context.get(services, Replies.Replies)
   const { tell } = Context.get(services, TurnReports.TurnReports)
   const { hear } = Context.get(services, LiveTurns.LiveTurns)
-  const pass = (seconds: number) => Effect.repeatN(Effect.all([callsAnswered, TestClock.adjust("1 second"), callsAnswered]), seconds - 1)
+  const pass = (seconds: number) =>
+    Effect.repeatN(Effect.all([callsAnswered, TestClock.adjust("1 second"), callsAnswered]), seconds - 1)
   const write = hear({
     method: "item/agentMessage/delta",
     params: { threadId: thread, turnId: turn.turn, delta: "so " },
