@@ -8,6 +8,7 @@ import { exporting } from "./bench/export.ts"
 import { importing } from "./bench/import.ts"
 import { idle } from "./bench/idle.ts"
 import type { Row } from "./bench/measure.ts"
+import { pages } from "./bench/pages.ts"
 import { scaling } from "./bench/scaling.ts"
 import { search, searchMillion } from "./bench/search.ts"
 import { relay } from "./bench/relay.ts"
@@ -31,6 +32,7 @@ const groups: Record<string, () => AsyncGenerator<Row>> = {
   import: importing,
   export: exporting,
   scaling,
+  pages,
 }
 
 /** Run only when named. */

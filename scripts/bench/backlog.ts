@@ -13,14 +13,19 @@ const EVENTS = 10_000
 const EVENTS_PER_TASK = 30
 const ROUNDS = 3
 
-/** Leaves the files that hooks would: the texts are prompts and answers by turns. */
-export function fillSpool(device: Device, texts: ReadonlyArray<string>): void {
-  let at = Date.now() - 2 * texts.length
-  const write = (payload: object): void => {
+/** Leaves up to `most` files as hooks would, a millisecond apart. */
+export function spoolWriter(device: Pick<Device, "allyHome" | "workspace">, most: number): (payload: object) => void {
+  let at = Date.now() - most
+  return (payload) => {
     const file = join(device.allyHome, "spool", "current", `${randomUUID()}.json`)
     writeFileSync(file, JSON.stringify({ cwd: device.workspace, ...payload }))
     utimesSync(file, new Date(++at), new Date(at))
   }
+}
+
+/** The texts are prompts and answers by turns. */
+export function fillSpool(device: Device, texts: ReadonlyArray<string>): void {
+  const write = spoolWriter(device, 2 * texts.length)
   let [session_id, turn_id] = ["", ""]
   for (const [index, text] of texts.entries()) {
     if (index % EVENTS_PER_TASK === 0) {

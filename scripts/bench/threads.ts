@@ -14,7 +14,7 @@ import { againstNode, type Row, run, timed } from "./measure.ts"
 import { textSource } from "./text.ts"
 
 /** Rows in Ally's registry and in Codex's index, which is all that a list reads. */
-async function addThreads(bot: BotWorld, count: number): Promise<void> {
+export async function addThreads(bot: BotWorld, count: number): Promise<void> {
   const { text } = textSource()
   const ids = Array.from({ length: count }, () => ThreadId.make(randomUUID()))
   await Effect.forEach(ids, (id, index) =>

@@ -1,4 +1,5 @@
 import * as HttpApiBuilder from "@effect/platform/HttpApiBuilder"
+import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import { workspaceByName } from "../domain/assistant.ts"
 import type { Viewer } from "../domain/thread.ts"
@@ -8,6 +9,7 @@ import { Attachments } from "../threads/Attachments.ts"
 import { BindingService } from "../threads/BindingService.ts"
 import { ThreadActions } from "../threads/ThreadActions.ts"
 import { ThreadRegistry } from "../threads/ThreadRegistry.ts"
+import { type ChangesSince, trackChanges } from "./listChanges.ts"
 import { refusing } from "./refusing.ts"
 
 const viewer: Viewer = { surface: "desk", group: false }
@@ -16,6 +18,16 @@ export const threads = HttpApiBuilder.group(DeskApi, "threads", (handlers) =>
   Effect.gen(function* () {
     const [assistants, actions, attachments] = yield* Effect.all([Assistants, ThreadActions, Attachments])
     const [registry, bindings] = yield* Effect.all([ThreadRegistry, BindingService])
+
+    const trackers = new Map<string, ChangesSince>()
+
+    const list = Effect.fnUntraced(function* (name: string, since: number | undefined) {
+      const assistant = yield* assistants.get(name)
+      const { threads, unattached } = yield* actions.list(assistant, viewer, { archived: true })
+      const changesSince = trackers.get(assistant.name) ?? trackChanges(yield* Clock.currentTimeMillis)
+      trackers.set(assistant.name, changesSince)
+      return { ...changesSince(threads, since), unattached }
+    })
 
     const create = Effect.fnUntraced(function* (name: string, chosen: string | undefined) {
       const assistant = yield* assistants.get(name)
@@ -36,12 +48,7 @@ export const threads = HttpApiBuilder.group(DeskApi, "threads", (handlers) =>
     })
 
     return handlers
-      .handle("list", ({ path }) =>
-        assistants.get(path.assistant).pipe(
-          Effect.flatMap((assistant) => actions.list(assistant, viewer, { archived: true })),
-          refusing,
-        ),
-      )
+      .handle("list", ({ path, urlParams }) => refusing(list(path.assistant, urlParams.since)))
       .handle("create", ({ path, payload }) => refusing(create(path.assistant, payload.workspace)))
       .handle("only", ({ path }) =>
         assistants.get(path.assistant).pipe(

@@ -98,6 +98,21 @@ export const SyncState = Schema.Literal(
 )
 export type SyncState = typeof SyncState.Type
 
+/** How a person turns sync on or off from each state. */
+export const NEXT_STEP: Readonly<Record<SyncState, "signIn" | "enable" | "resume" | "pause">> = {
+  signedOut: "signIn",
+  off: "enable",
+  revoked: "enable",
+  paused: "resume",
+  pausedRemotely: "resume",
+  needsResume: "resume",
+  restored: "resume",
+  blocked: "pause",
+  incomplete: "pause",
+  pending: "pause",
+  synced: "pause",
+}
+
 export interface SyncFacts extends Counts {
   readonly signedIn: boolean
   readonly enabled: boolean

@@ -26,6 +26,11 @@ export async function startBrowser() {
   }
 }
 
+/** The gzipped script that the page has fetched so far. */
+export const scriptBytes = (page: Page): Promise<number> =>
+  page.evaluate(`performance.getEntriesByType("resource")
+    .filter(({ name }) => name.endsWith(".js")).reduce((sum, file) => sum + file.encodedBodySize, 0)`)
+
 /** What axe finds serious or critical on the page as it is now. */
 export async function seriousFaults(page: Page): Promise<Array<string>> {
   await page.evaluate(readFileSync(createRequire(import.meta.url).resolve("axe-core/axe.min.js"), "utf8"))

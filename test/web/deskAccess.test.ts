@@ -39,9 +39,11 @@ it("takes the token out of the address, follows the CLI, and locks once the host
     expect(await seriousFaults(page)).toEqual([])
 
     await world.json(["stop"])
-    await page.getByText("Connection lost").waitFor()
+    await page.getByRole("status").locator("code", { hasText: "ally desk" }).waitFor()
     await world.json(["start", "--detach", "--port", link.port])
     await page.getByText("This page needs a new link").waitFor()
+    await page.getByRole("button", { name: "中文" }).click()
+    await page.getByText("此页面需要新的链接").waitFor()
     expect(page.faults).toEqual([])
   } finally {
     await browser.close()

@@ -1,5 +1,5 @@
 import { expect } from "vitest"
-import { seriousFaults } from "../support/browser.ts"
+import { PHONE, scriptBytes, seriousFaults } from "../support/browser.ts"
 import { eventually } from "../support/eventually.ts"
 import { composer, newThread, press, say, sees, sharedDesk } from "./desk.ts"
 
@@ -137,6 +137,36 @@ test("a thread is renamed, archived and brought back, and gives its command", as
   await sees(await visit("/threads/zzzz"), 'No thread has the handle "zzzz"')
 })
 
+test("a change sends only its own row, and Back returns to the same filter and place", async ({ bot, visit }) => {
+  const handle = await bot.newThread("--title", "The title before")
+  const page = await visit("/assistants/shop", { viewport: { ...PHONE, height: 420 } })
+  await sees(page, "The title before")
+  const answer = page.waitForResponse(
+    async (response) => response.url().includes("/threads?") && (await response.text()).includes("The title after"),
+  )
+  await bot.json(["rename", handle, "The title after"])
+  expect((await (await answer).json()).placed).toMatchObject([[0, { handle }]])
+  await sees(page, "The title after")
+  const title = rows(page).locator(".title").first()
+  expect(await title.evaluate((box) => box.scrollWidth - box.clientWidth)).toBe(0)
+
+  await page.getByRole("searchbox").fill("the")
+  const last = rows(page).last().getByRole("link")
+  await last.scrollIntoViewIfNeeded()
+  const offset = () =>
+    page
+      .getByRole("main")
+      .getByRole("list")
+      .evaluate((list) => list.scrollTop)
+  const before = await offset()
+  expect(before).toBeGreaterThan(0)
+  await last.press("Enter")
+  await page.getByRole("region", { name: "Conversation" }).waitFor()
+  await page.goBack()
+  expect(await page.getByRole("searchbox").inputValue()).toBe("the")
+  expect(await offset()).toBe(before)
+})
+
 test("with several workspaces, New Thread asks which", async ({ bot, visit }) => {
   await bot.json(["assistant", "add-workspace", "shop", bot.otherWorkspace])
   const page = await visit("/assistants/shop")
@@ -160,8 +190,7 @@ test("the first screen needs at most 200 KB of gzipped script", async ({ bot, vi
     if (path.endsWith(used.handle)) await page.route(/(RenderedMarkdown|VirtualTurns|index)-[^/]*\.js$/, () => {})
     await page.goto(new URL(path, page.url()).href, { waitUntil: "commit" })
     await sees(page, ready)
-    const bytes = await page.evaluate(`performance.getEntriesByType("resource")
-      .filter(({ name }) => name.endsWith(".js")).reduce((sum, file) => sum + file.encodedBodySize, 0)`)
+    const bytes = await scriptBytes(page)
     expect(bytes).toBeGreaterThan(0)
     expect(bytes, path).toBeLessThanOrEqual(200_000)
   }

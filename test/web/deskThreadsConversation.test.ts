@@ -140,6 +140,30 @@ test("history is paged backwards, with only the turns near the screen in the pag
   await sees(page, "echo: turn 32.")
 })
 
+test("the end stays in sight when the page shifts by itself, and not once the reader scrolls", async ({
+  bot,
+  visit,
+}) => {
+  const { page } = await newThread(visit)
+  bot.model.answer("at length", "A line.\n\n".repeat(60))
+  await say(page, "at length")
+  await page.getByRole("button", { name: "Copy the answer" }).waitFor()
+  const conversation = page.getByRole("region", { name: "Conversation" })
+  const belowSight = () => conversation.evaluate((box) => box.scrollHeight - box.scrollTop - box.clientHeight)
+  await eventually(async () => (await belowSight()) < 2)
+  // As when a stored turn replaces the one that streamed in.
+  await conversation.evaluate(({ firstElementChild: content }) => {
+    content.style.height = `${content.offsetHeight - 200}px`
+    content.style.overflow = "hidden"
+    void content.parentElement.scrollTop
+    content.style = null
+  })
+  await eventually(async () => (await belowSight()) < 2)
+  await conversation.hover()
+  await page.mouse.wheel(0, -200)
+  await page.getByRole("button", { name: "Go to the latest" }).waitFor()
+})
+
 test("T21 the desk is told of a turn that died with Codex", async ({ bot, visit }) => {
   const { page } = await newThread(visit)
   bot.model.hold("dies")

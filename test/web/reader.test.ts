@@ -218,6 +218,7 @@ describe("an author", () => {
     await page.getByRole("searchbox").fill("退款")
     await page.locator("mark", { hasText: "退款" }).click()
     await press(page, "Share")
+    expect(await page.getByRole("combobox").inputValue()).toBe("")
     await page.getByRole("combobox").selectOption(team)
     await page.getByRole("textbox").fill("２")
     await press(page, "Review")
@@ -225,6 +226,7 @@ describe("an author", () => {
     expect(await page.getByRole("dialog").innerText()).not.toContain("private start")
     await agree(page, "Share")
     await sees(page, "2 of 4 messages shared")
+    expect(await page.evaluate("document.activeElement.textContent")).toBe("Share")
     const seen = await world.mate.get(`/tasks/${device.task}?team=${team}`)
     expect(seen.events).toMatchObject([{ text: "修复退款重试" }, { text: "done" }])
 

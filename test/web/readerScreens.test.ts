@@ -1,9 +1,9 @@
 import type { Page } from "playwright-core"
 import { afterAll, beforeAll, expect, it } from "vitest"
-import { PHONE, seriousFaults } from "../support/browser.ts"
+import { PHONE, scriptBytes, seriousFaults } from "../support/browser.ts"
 import { press, sees, startReader, turnOf } from "../support/reader.ts"
 import { enrol, newId } from "../support/server.ts"
-import { invite } from "../support/teams.ts"
+import { invite, makeTeam } from "../support/teams.ts"
 
 let world: Awaited<ReturnType<typeof startReader>>
 beforeAll(async () => void (world = await startReader()))
@@ -64,8 +64,7 @@ it("loads at most 200 KB of gzipped script for the first screen", async () => {
   await (await world.sharedProject()).say({ text: "first" })
   const page = await world.open(world.author, "/")
   await page.locator(".task").first().waitFor()
-  const bytes: number = await page.evaluate(`performance.getEntriesByType("resource")
-    .filter(({ name }) => name.endsWith(".js")).reduce((sum, { encodedBodySize }) => sum + encodedBodySize, 0)`)
+  const bytes = await scriptBytes(page)
   expect(bytes).toBeGreaterThan(50_000)
   expect(bytes).toBeLessThanOrEqual(200_000)
 })
@@ -98,3 +97,59 @@ it("keeps the document small through 10,000 tasks and 2,000 turns, and reads onl
   await sees(page, "one more")
   expect(reads).toHaveLength(1)
 }, 300_000)
+
+it("keeps its sidebar when a screen's script cannot come, and goes on to another", async () => {
+  const page = await world.open(world.author, "/account")
+  await sees(page, "Storage")
+  await page.route(/Devices-[^/]*\.js$/, (route) => route.abort())
+  await page.getByRole("link", { name: "Devices" }).click()
+  await sees(page, "This could not be loaded")
+  await page.goBack()
+  await sees(page, "Storage")
+})
+
+it("has a menu on a phone even when nothing loads, and works by keyboard and Back", async () => {
+  const page = await world.open(world.author, "/account", { viewport: PHONE })
+  const focused = () => page.evaluate("document.activeElement.ariaLabel ?? document.activeElement.textContent")
+  await page.route("**/v1/tasks?*", (route) => route.abort())
+  await page.reload()
+  await sees(page, "No answer came")
+  await page.getByRole("button", { name: "Menu" }).press("Enter")
+  await expect.poll(focused).toBe("Mine")
+  await page.keyboard.press("Escape")
+  await expect.poll(focused).toBe("Menu")
+
+  await press(page, "Menu")
+  await page.getByRole("link", { name: "Devices" }).click()
+  await press(page, "Menu")
+  await press(page, "New team")
+  await page.getByRole("dialog").waitFor()
+  await page.goBack()
+  await page.getByRole("dialog").waitFor({ state: "detached" })
+  await page.getByRole("navigation").waitFor({ state: "hidden" })
+})
+
+it("gives a newcomer a whole login command, and does not blame an invite for a lost connection", async () => {
+  const page = await world.open(await world.server.addUser("newcomer"), "/")
+  await sees(page, `ally login ${world.server.url} --user newcomer`)
+  const { code } = await invite(world.author, await makeTeam(world.author))
+  await page.route("**/v1/invites/**", (route) => route.abort(), { times: 1 })
+  await page.goto(`${world.server.url}/invite#${code}`)
+  await press(page, "Try again")
+  await sees(page, "Join as newcomer")
+})
+
+it("waits before it asks again for a page that did not come, and then goes on", async () => {
+  const user = await world.server.addUser("pager")
+  const device = await enrol(user)
+  await device.upload(device.event({ text: "the **oldest**" }))
+  await device.upload(...Array.from({ length: 100 }, () => device.event({ task: newId() })))
+  const page = await world.open(user, "/")
+  await page.locator(".task").first().waitFor()
+  const asked: Array<string> = []
+  page.on("request", (request) => /\/v1\/tasks\?/.test(request.url()) && asked.push(request.url()))
+  await page.route(/\/v1\/tasks\?.*cursor/, (route) => route.abort(), { times: 1 })
+  const lastRows = () => page.locator(".rows").evaluate((rows) => (rows.scrollTo(0, 1e9), rows.textContent))
+  await expect.poll(lastRows, { timeout: 30_000 }).toContain("oldest")
+  expect(asked.map((url) => url.includes("cursor"))).toEqual([true, false, true])
+})

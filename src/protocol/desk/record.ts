@@ -52,6 +52,9 @@ export type JournalTask = typeof JournalTask.Type
 
 const Folder = Schema.Struct({ folder: Schema.String })
 
+const ExclusionSubject = Schema.Union(Folder, Schema.Struct({ task: TaskId }))
+export type ExclusionSubject = typeof ExclusionSubject.Type
+
 const { get, post } = HttpApiEndpoint
 const task = HttpApiSchema.param("task", Schema.String)
 
@@ -67,9 +70,7 @@ export class RecordGroup extends HttpApiGroup.make("record")
   .add(post("resume")`/sync/resume`)
   .add(get("projects")`/projects`.addSuccess(Schema.Array(DeskProject)))
   .add(
-    post("setExcluded")`/exclusions`.setPayload(
-      Schema.Struct({ subject: Schema.Union(Folder, Schema.Struct({ task: TaskId })), excluded: Schema.Boolean }),
-    ),
+    post("setExcluded")`/exclusions`.setPayload(Schema.Struct({ subject: ExclusionSubject, excluded: Schema.Boolean })),
   )
   .add(get("teams")`/teams`.addSuccess(Schema.Array(TeamName)))
   .add(post("planShare")`/share/plan`.setPayload(Schema.Struct({ ...Folder.fields, team: TeamId })).addSuccess(Plan))

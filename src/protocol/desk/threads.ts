@@ -7,16 +7,35 @@ import { Thread, UnattachedThread } from "../../domain/thread.ts"
 const assistant = HttpApiSchema.param("assistant", Schema.String)
 export const handle = HttpApiSchema.param("handle", Schema.String)
 
-/** Archived threads too. `unattached` counts those that have no handle yet. */
-export const ThreadListing = Schema.Struct({ threads: Schema.Array(Thread), unattached: Schema.Number })
-export type ThreadListing = typeof ThreadListing.Type
+/** What turns the list that a page holds into the present one, archived threads included. */
+const ListChanges = Schema.Struct({
+  /** To give as `since` next time. */
+  revision: Schema.Number,
+  /** Nothing of what the page holds is to be kept. */
+  whole: Schema.Boolean,
+  /** New and changed threads with their places, in order. All the others keep their order. */
+  placed: Schema.Array(Schema.Tuple(Schema.Number, Thread)),
+})
+export type ListChanges = typeof ListChanges.Type
+
+export const withChanges = (held: ReadonlyArray<Thread>, { whole, placed }: ListChanges): ReadonlyArray<Thread> => {
+  if (!whole && placed.length === 0) return held
+  const [byPlace, changed] = [new Map(placed), new Set(placed.map(([, { handle }]) => handle))]
+  const kept = whole ? [] : held.filter(({ handle }) => !changed.has(handle)).reverse()
+  return Array.from({ length: kept.length + placed.length }, (_, at) => byPlace.get(at) ?? kept.pop() ?? []).flat()
+}
 
 /** The event `busy`: by handle, each thread in which a turn runs, or waits for its owner's answer. */
 export const BusyThreads = Schema.Record({ key: Schema.String, value: Schema.Literal("running", "waiting") })
 export type BusyThreads = typeof BusyThreads.Type
 
 export class ThreadsGroup extends HttpApiGroup.make("threads")
-  .add(HttpApiEndpoint.get("list")`/assistants/${assistant}/threads`.addSuccess(ThreadListing))
+  .add(
+    HttpApiEndpoint.get("list")`/assistants/${assistant}/threads`
+      .setUrlParams(Schema.Struct({ since: Schema.optional(Schema.NumberFromString) }))
+      // `unattached` counts the threads that have no handle yet.
+      .addSuccess(Schema.Struct({ ...ListChanges.fields, unattached: Schema.Number })),
+  )
   .add(
     HttpApiEndpoint.post("create")`/assistants/${assistant}/threads`
       .setPayload(Schema.Struct({ workspace: Schema.optional(Schema.String) }))

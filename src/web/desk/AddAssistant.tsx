@@ -1,11 +1,12 @@
 import { Plus } from "lucide-react"
-import { type ReactNode, useState } from "react"
-import { createPortal } from "react-dom"
-import { useLocation } from "wouter"
+import type { ReactNode } from "react"
+import { navigate } from "wouter/use-browser-location"
 import { run } from "../kit/client.ts"
-import { Dialog, field } from "../kit/Dialog.tsx"
+import { Field, field } from "../kit/Field.tsx"
+import { Confirm } from "../kit/Opener.tsx"
 import { wordsHook } from "../kit/words.ts"
 import { api, queries, STORED } from "./api.ts"
+import { FolderField } from "./FolderField.tsx"
 
 const useWords = wordsHook({
   en: {
@@ -22,35 +23,21 @@ const useWords = wordsHook({
   },
 })
 
-export const AddAssistant = ({ className }: { readonly className: string }): ReactNode => {
-  const [words, [open, setOpen], [, go]] = [useWords(), useState(false), useLocation()]
-  const add = async (form: FormData) => {
-    const payload = { name: field(form, "name"), workspace: field(form, "workspace") }
-    const { name } = await run(api.assistants.add({ payload }))
-    await queries.invalidateQueries({ queryKey: [STORED] })
-    go(`/assistants/${name}`)
-  }
-  const dialog = (
-    <Dialog title={words.add} onClose={() => setOpen(false)} action={{ label: words.add, run: add }}>
-      <p className="muted">{words.about}</p>
-      <label className="field">
-        {words.name}
-        <input name="name" required spellCheck={false} />
-      </label>
-      <label className="field">
-        {words.workspace}
-        <input name="workspace" required placeholder="~/my-project" spellCheck={false} />
-      </label>
-    </Dialog>
+const add = async (form: FormData): Promise<void> => {
+  const { name } = await run(
+    api.assistants.add({ payload: { name: field(form, "name"), workspace: field(form, "folder") } }),
   )
+  await queries.invalidateQueries({ queryKey: [STORED] })
+  navigate(`/assistants/${name}`)
+}
+
+export const AddAssistant = ({ className }: { readonly className: string }): ReactNode => {
+  const words = useWords()
   return (
-    <>
-      <button className={className} onClick={() => setOpen(true)}>
-        <Plus />
-        {words.add}
-      </button>
-      {/* A phone hides the sidebar, and would hide a dialog inside it. */}
-      {open && createPortal(dialog, document.body)}
-    </>
+    <Confirm verb={words.add} title={words.add} icon={Plus} className={className} run={add}>
+      <p className="muted">{words.about}</p>
+      <Field label={words.name} name="name" autoCapitalize="none" />
+      <FolderField label={words.workspace} />
+    </Confirm>
   )
 }

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react"
-import { Page } from "../kit/Shell.tsx"
+import { Page } from "../kit/Page.tsx"
 import { Loaded } from "../kit/States.tsx"
 import { useAssistants } from "./api.ts"
 import { AssistantState } from "./AssistantState.tsx"

@@ -1,14 +1,17 @@
 /** Whether an assistant can work: its Codex login, its bot and its folders. */
 import { useQuery } from "@tanstack/react-query"
-import { FolderPlus, KeyRound, MessageCircle } from "lucide-react"
-import { type ReactNode, useState } from "react"
+import { KeyRound, MessageCircle, Settings2 } from "lucide-react"
+import type { ReactNode } from "react"
 import type { BotState, DeskAssistant } from "../../protocol/desk/assistants.ts"
 import { run } from "../kit/client.ts"
 import { Copyable } from "../kit/CopyButton.tsx"
-import { Dialog, field } from "../kit/Dialog.tsx"
+import { Dialog } from "../kit/Dialog.tsx"
+import { field } from "../kit/Field.tsx"
+import { Opener } from "../kit/Opener.tsx"
 import { Problem } from "../kit/States.tsx"
 import { wordsHook } from "../kit/words.ts"
 import { api, STORED } from "./api.ts"
+import { FolderField } from "./FolderField.tsx"
 
 const useWords = wordsHook({
   en: {
@@ -19,7 +22,7 @@ const useWords = wordsHook({
     bot: {
       disconnected: "Feishu is not set up",
       stopped: "Feishu is stopped",
-      listening: "Feishu's webhook listens",
+      listening: "Feishu webhook is up",
       starting: "Feishu is connecting",
       connected: "Feishu is connected",
       reconnecting: "Feishu is reconnecting",
@@ -57,7 +60,7 @@ const toneOf = ({ state, error }: BotState): string => {
 }
 
 export const AssistantState = ({ assistant }: { readonly assistant: DeskAssistant }): ReactNode => {
-  const [words, [open, setOpen], { name }] = [useWords(), useState(false), assistant]
+  const [words, { name }] = [useWords(), assistant]
   const path = { name }
   // A login happens in a terminal and changes no row, so it is asked about again on coming back.
   const login = useQuery({
@@ -88,39 +91,30 @@ export const AssistantState = ({ assistant }: { readonly assistant: DeskAssistan
     <>
       {loginBadge}
       {botBadge}
-      <button className="quiet small" onClick={() => setOpen(true)}>
-        <FolderPlus />
-        {words.open}
-      </button>
-      {open && (
-        <Dialog
-          title={words.title(name)}
-          onClose={() => setOpen(false)}
-          action={{ label: words.add, run: addWorkspace }}
-        >
-          <div className="row">
-            {loginBadge}
-            {botBadge}
-          </div>
-          <Problem error={login.error} />
-          {bot?.error && <p className="notice danger">{bot.error}</p>}
-          {(login.data?.needed || bot?.state === "disconnected") && <p>{words.inTerminal}</p>}
-          {login.data?.needed && <Copyable text={`ally assistant login ${name}`} />}
-          {bot?.state === "disconnected" && <Copyable text={`ally feishu connect --assistant ${name}`} />}
-          <h3>{words.workspaces}</h3>
-          <ul>
-            {assistant.workspaces.map((folder) => (
-              <li key={folder}>
-                <code>{folder}</code>
-              </li>
-            ))}
-          </ul>
-          <label className="field">
-            {words.another}
-            <input name="folder" required placeholder="~/my-project" spellCheck={false} />
-          </label>
-        </Dialog>
-      )}
+      <Opener label={words.open} icon={Settings2} className="quiet small">
+        {(close) => (
+          <Dialog title={words.title(name)} onClose={close} action={{ label: words.add, run: addWorkspace }}>
+            <div className="row">
+              {loginBadge}
+              {botBadge}
+            </div>
+            <Problem error={login.error} />
+            {bot?.error && <p className="notice danger">{bot.error}</p>}
+            {(login.data?.needed || bot?.state === "disconnected") && <p>{words.inTerminal}</p>}
+            {login.data?.needed && <Copyable text={`ally assistant login ${name}`} />}
+            {bot?.state === "disconnected" && <Copyable text={`ally feishu connect --assistant ${name}`} />}
+            <h3>{words.workspaces}</h3>
+            <ul>
+              {assistant.workspaces.map((folder) => (
+                <li key={folder}>
+                  <code>{folder}</code>
+                </li>
+              ))}
+            </ul>
+            <FolderField label={words.another} />
+          </Dialog>
+        )}
+      </Opener>
     </>
   )
 }

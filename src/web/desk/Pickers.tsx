@@ -1,8 +1,6 @@
 /** Where Ally would otherwise have to guess: which workspace, which thread to continue, which to attach. */
 import { useMutation, useQuery } from "@tanstack/react-query"
 import { type ReactNode, useState } from "react"
-import { readHandle } from "../../domain/handle.ts"
-import { foldTyped } from "../../domain/text.ts"
 import type { Thread, UnattachedThread } from "../../domain/thread.ts"
 import { Ago } from "../kit/Ago.tsx"
 import { run } from "../kit/client.ts"
@@ -12,15 +10,14 @@ import { wordsHook } from "../kit/words.ts"
 import { api } from "./api.ts"
 import { Rows } from "./Rows.tsx"
 import { Folder, ThreadSummary, useThreadWords } from "./ThreadFacts.tsx"
-import { open } from "./threads.ts"
+import { handleOf, open } from "./threads.ts"
+import { useFilter } from "./useFilter.tsx"
 
 const useWords = wordsHook({
   en: {
     whichWorkspace: "Where should the new thread work?",
     whichThread: "Continue which thread?",
     takesOver: "The desk becomes its owner. A running turn goes on.",
-    filter: "Filter by title or handle",
-    noMatch: "No thread matches.",
     attach: "Attach an existing thread",
     attaches: "These were begun without Ally in this assistant's workspaces. Attaching gives one a handle.",
     nothingToAttach: "Every thread in this assistant's Codex home and workspaces has a handle.",
@@ -30,8 +27,6 @@ const useWords = wordsHook({
     whichWorkspace: "新会话在哪个工作区进行？",
     whichThread: "继续哪个会话？",
     takesOver: "工作台将成为它的写入方，正在进行的回合不受影响。",
-    filter: "按标题或编号筛选",
-    noMatch: "没有符合的会话。",
     attach: "纳管已有会话",
     attaches: "这些会话位于该助手的工作区，但不是通过 Ally 创建的。纳管后会得到一个编号。",
     nothingToAttach: "该助手的 Codex 目录和工作区里，所有会话都已有编号。",
@@ -62,33 +57,8 @@ export const WorkspacePicker = ({ choices, onPick, onClose }: PickerProps<string
   </Dialog>
 )
 
-export const handleOf = ({ handle }: Thread): string => handle
-
-export const useFilter = (threads: ReadonlyArray<Thread>) => {
-  const [words, [typed, setTyped]] = [useWords(), useState("")]
-  const [text, handle] = [foldTyped(typed), readHandle(typed)]
-  const fits = (thread: Thread): boolean =>
-    foldTyped(thread.title).includes(text) || (handle !== "" && thread.handle.startsWith(handle))
-  const matches = text === "" ? threads : threads.filter(fits)
-  return {
-    matches,
-    noMatch: matches.length === 0 && <p className="empty">{words.noMatch}</p>,
-    field: (
-      <input
-        type="search"
-        aria-label={words.filter}
-        placeholder={words.filter}
-        value={typed}
-        onChange={({ target }) => setTyped(target.value)}
-        // Enter would submit a dialog around it.
-        onKeyDown={(event) => event.key === "Enter" && event.preventDefault()}
-      />
-    ),
-  }
-}
-
 export const ThreadPicker = ({ choices, onPick, onClose }: PickerProps<Thread>): ReactNode => {
-  const [words, { matches, noMatch, field }] = [useWords(), useFilter(choices)]
+  const [words, { matches, noMatch, field }] = [useWords(), useFilter(choices, ...useState(""))]
   return (
     <Dialog title={words.whichThread} onClose={onClose}>
       <p className="muted">{words.takesOver}</p>
@@ -135,7 +105,7 @@ export const AttachPicker = (props: { readonly assistant: string; readonly onClo
     </button>
   )
   return (
-    <Dialog title={words.attach} onClose={props.onClose} {...(count > 1 && { action: all })}>
+    <Dialog title={words.attach} onClose={props.onClose} action={count > 1 ? all : undefined}>
       <Loaded query={candidates}>
         {(rows) => (
           <>

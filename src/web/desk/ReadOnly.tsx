@@ -1,14 +1,11 @@
-import { useMutation, type UseMutationResult } from "@tanstack/react-query"
 import { Archive } from "lucide-react"
 import type { ReactNode } from "react"
 import type { Thread } from "../../domain/thread.ts"
-import { run } from "../kit/client.ts"
 import { Problem } from "../kit/States.tsx"
 import { wordsHook } from "../kit/words.ts"
-import { api } from "./api.ts"
 import { useTakeOver } from "./TakeOver.tsx"
 import { SurfaceIcon, useSurfaceName } from "./ThreadFacts.tsx"
-import { remember } from "./threads.ts"
+import { remember, useSetArchived } from "./threads.ts"
 
 const useWords = wordsHook({
   en: {
@@ -28,12 +25,6 @@ const useWords = wordsHook({
     unarchive: "取消归档",
   },
 })
-
-export const useSetArchived = (handle: string): UseMutationResult<Thread, Error, boolean> =>
-  useMutation({
-    mutationFn: (archived: boolean) => run(api.threads.setArchived({ path: { handle }, payload: { archived } })),
-    onSuccess: remember,
-  })
 
 /** In the composer's place: why the desk cannot write, and the one step that lets it. */
 export const ReadOnly = ({ thread: { handle, owner, archived } }: { readonly thread: Thread }): ReactNode => {

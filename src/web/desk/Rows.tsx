@@ -1,16 +1,26 @@
-import { type ReactNode, Suspense, use } from "react"
+import { type ReactNode, Suspense, use, useCallback } from "react"
 
 interface RowsProps<A> {
   readonly label: string
   readonly rows: ReadonlyArray<A>
   readonly keyOf: (row: A) => string
+  /** Names the list, so that Back returns to the same place in it. */
+  readonly place?: string
   readonly children: (row: A) => ReactNode
 }
 
 const FEW = 50
 
-const FirstRows = <A,>({ label, rows, keyOf, children }: RowsProps<A>): ReactNode => (
-  <div className="scroll" role="list" aria-label={label}>
+const offsets = new Map<string | undefined, number>()
+
+const FirstRows = <A,>({ label, rows, keyOf, place, children }: RowsProps<A>): ReactNode => (
+  <div
+    className="scroll"
+    role="list"
+    aria-label={label}
+    ref={useCallback((list: HTMLElement | null) => list?.scrollTo(0, offsets.get(place) ?? 0), [place])}
+    onScroll={({ currentTarget }) => place && offsets.set(place, currentTarget.scrollTop)}
+  >
     {rows.slice(0, FEW).map((row) => (
       <div key={keyOf(row)} role="listitem">
         {children(row)}

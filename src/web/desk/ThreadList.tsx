@@ -1,17 +1,18 @@
 import { useMutation } from "@tanstack/react-query"
 import { Link2, MessagesSquare, Play, Plus } from "lucide-react"
 import { type ReactNode, useMemo, useState } from "react"
-import { Link, useSearchParams } from "wouter"
-import type { ThreadListing } from "../../protocol/desk/threads.ts"
+import { Link } from "wouter"
 import { run } from "../kit/client.ts"
 import { Empty, Problem } from "../kit/States.tsx"
+import { useParam } from "../kit/useParam.ts"
 import { wordsHook } from "../kit/words.ts"
 import { api, useAssistants } from "./api.ts"
-import { AttachPicker, handleOf, ThreadPicker, useFilter, WorkspacePicker } from "./Pickers.tsx"
+import { AttachPicker, ThreadPicker, WorkspacePicker } from "./Pickers.tsx"
 import { Rows } from "./Rows.tsx"
 import { useTakeOver } from "./TakeOver.tsx"
 import { ThreadSummary } from "./ThreadFacts.tsx"
-import { isRefusal, open } from "./threads.ts"
+import { handleOf, isRefusal, type Listing, open } from "./threads.ts"
+import { useFilter } from "./useFilter.tsx"
 
 const useWords = wordsHook({
   en: {
@@ -41,18 +42,18 @@ const useWords = wordsHook({
 
 interface ListProps {
   readonly assistant: string
-  readonly listing: ThreadListing
+  readonly listing: Listing
 }
 
 export const ThreadList = ({ assistant, listing }: ListProps): ReactNode => {
   const [words, path] = [useWords(), { assistant }]
   const workspaces = useAssistants().data?.find(({ name }) => name === assistant)?.workspaces ?? []
   const [picking, setPicking] = useState<"workspace" | "thread" | "unattached">()
-  const [search, setSearch] = useSearchParams()
-  const withArchived = search.has("archived")
-  const inUse = useMemo(() => listing.threads.filter(({ archived }) => !archived), [listing])
+  const [[typed, setTyped], [archivedToo, setArchivedToo]] = [useParam("q"), useParam("archived")]
+  const withArchived = archivedToo !== ""
+  const inUse = useMemo(() => listing.threads.filter(({ archived }) => !archived), [listing.threads])
   const [shown, archived] = [withArchived ? listing.threads : inUse, listing.threads.length - inUse.length]
-  const { matches, noMatch, field } = useFilter(shown)
+  const { matches, noMatch, field } = useFilter(shown, typed, (text) => setTyped(text, true))
 
   const { attempt, outcome } = useTakeOver(open)
   const create = useMutation({
@@ -102,7 +103,7 @@ export const ThreadList = ({ assistant, listing }: ListProps): ReactNode => {
                 <input
                   type="checkbox"
                   checked={withArchived}
-                  onChange={() => setSearch(withArchived ? {} : { archived: "1" }, { replace: true })}
+                  onChange={() => setArchivedToo(withArchived ? "" : "1", true)}
                 />
                 {words.archived(archived)}
               </label>
@@ -117,7 +118,7 @@ export const ThreadList = ({ assistant, listing }: ListProps): ReactNode => {
         </Empty>
       ) : (
         noMatch || (
-          <Rows label={words.threads} rows={matches} keyOf={handleOf}>
+          <Rows place={assistant} label={words.threads} rows={matches} keyOf={handleOf}>
             {(thread) => (
               <Link className="item" href={`/threads/${thread.handle}`}>
                 <ThreadSummary thread={thread} />

@@ -1,18 +1,19 @@
 import { Archive, Pencil, SquareTerminal } from "lucide-react"
-import { type ReactNode, useState } from "react"
+import type { ReactNode } from "react"
 import { Redirect } from "wouter"
 import { continueCommand, type Thread } from "../../domain/thread.ts"
 import { run } from "../kit/client.ts"
 import { Copyable } from "../kit/CopyButton.tsx"
-import { Dialog, field } from "../kit/Dialog.tsx"
-import { Page } from "../kit/Shell.tsx"
+import { Dialog } from "../kit/Dialog.tsx"
+import { Field, field } from "../kit/Field.tsx"
+import { Confirm, Opener } from "../kit/Opener.tsx"
+import { Page } from "../kit/Page.tsx"
 import { Loaded } from "../kit/States.tsx"
 import { wordsHook } from "../kit/words.ts"
 import { api } from "./api.ts"
 import { Conversation } from "./Conversation.tsx"
-import { useSetArchived } from "./ReadOnly.tsx"
 import { Owner, ThreadFacts, useThreadWords } from "./ThreadFacts.tsx"
-import { remember, useThread } from "./threads.ts"
+import { remember, useSetArchived, useThread } from "./threads.ts"
 
 const useWords = wordsHook({
   en: {
@@ -22,6 +23,7 @@ const useWords = wordsHook({
     title: "Title",
     save: "Save",
     archive: "Archive",
+    archiveTitle: "Archive this thread?",
     archiving: "It leaves the lists, and no chat can write to it until you unarchive it. Nothing is deleted.",
   },
   zh: {
@@ -31,53 +33,51 @@ const useWords = wordsHook({
     title: "标题",
     save: "保存",
     archive: "归档",
+    archiveTitle: "归档此会话？",
     archiving: "它将从列表中隐藏，取消归档前任何聊天都无法写入。不会删除任何内容。",
   },
 })
 
-const tools = { terminal: SquareTerminal, rename: Pencil, archive: Archive }
-
 const Tools = ({ thread }: { readonly thread: Thread }): ReactNode => {
-  const [words, [shown, setShown]] = [useWords(), useState<keyof typeof tools>()]
-  const archiving = useSetArchived(thread.handle)
+  const [words, archiving] = [useWords(), useSetArchived(thread.handle)]
   const rename = (form: FormData): Promise<void> =>
     run(api.threads.rename({ path: { handle: thread.handle }, payload: { title: field(form, "title") } })).then(
       remember,
     )
-  const dialog = { title: shown ? words[shown] : "", onClose: () => setShown(undefined) }
   return (
     <>
-      {(thread.archived ? (["rename"] as const) : (["terminal", "rename", "archive"] as const)).map((tool) => {
-        const [Icon, name] = [tools[tool], words[tool]]
-        return (
-          <button key={tool} className="icon" aria-label={name} title={name} onClick={() => setShown(tool)}>
-            <Icon />
-          </button>
-        )
-      })}
-      {shown === "terminal" && (
-        <Dialog {...dialog}>
-          <Copyable text={continueCommand(thread)} />
-          <p className="muted">{words.moves}</p>
-        </Dialog>
+      {!thread.archived && (
+        <Opener label={words.terminal} icon={SquareTerminal} className="icon">
+          {(close) => (
+            <Dialog title={words.terminal} onClose={close}>
+              <Copyable text={continueCommand(thread)} />
+              <p className="muted">{words.moves}</p>
+            </Dialog>
+          )}
+        </Opener>
       )}
-      {shown === "rename" && (
-        <Dialog {...dialog} action={{ label: words.save, run: rename }}>
-          <label className="field">
-            {words.title}
-            <input
+      <Opener label={words.rename} icon={Pencil} className="icon">
+        {(close) => (
+          <Dialog title={words.rename} onClose={close} action={{ label: words.save, run: rename }}>
+            <Field
+              label={words.title}
               name="title"
               defaultValue={thread.title}
-              autoComplete="off"
               onFocus={({ target }) => target.select()}
             />
-          </label>
-        </Dialog>
-      )}
-      {shown === "archive" && (
-        <Dialog {...dialog} action={{ label: words.archive, run: () => archiving.mutateAsync(true) }}>
-          <p>{words.archiving}</p>
-        </Dialog>
+          </Dialog>
+        )}
+      </Opener>
+      {!thread.archived && (
+        <Confirm
+          verb={words.archive}
+          title={words.archiveTitle}
+          icon={Archive}
+          className="icon"
+          run={() => archiving.mutateAsync(true)}
+        >
+          {words.archiving}
+        </Confirm>
       )}
     </>
   )

@@ -1,27 +1,17 @@
 import { ArrowDown } from "lucide-react"
-import {
-  lazy,
-  type ReactNode,
-  type Ref,
-  Suspense,
-  useCallback,
-  useEffect,
-  useImperativeHandle,
-  useRef,
-  useState,
-} from "react"
+import { lazy, type ReactNode, type Ref, Suspense, useImperativeHandle, useState } from "react"
 import type { History } from "../../protocol/desk/conversation.ts"
 import { Problem } from "../kit/States.tsx"
 import { wordsHook } from "../kit/words.ts"
 import { useOlder } from "./history.ts"
 import { Turn } from "./Turn.tsx"
+import { useFollowing } from "./useFollowing.ts"
 
 const useWords = wordsHook({
   en: { conversation: "Conversation", latest: "Go to the latest", earlier: "Load earlier turns" },
   zh: { conversation: "对话", latest: "回到最新", earlier: "加载更早的回合" },
 })
 
-const NEAR_END_PIXELS = 32
 const FIRST_PAINTED = 10
 
 // The latest turns are readable before its script has come.
@@ -43,26 +33,8 @@ interface TranscriptProps {
 export const Transcript = ({ handle, history, ref, children }: TranscriptProps): ReactNode => {
   const [words, earlier, { turns, older }] = [useWords(), useOlder(handle), history]
   const [scroller, setScroller] = useState<HTMLElement | null>(null)
-  const reader = useRef({ follows: true, top: 0 })
-  const [away, setAway] = useState(false)
-
-  const toEnd = useCallback(() => {
-    reader.current.follows = true
-    scroller?.scrollTo({ top: scroller.scrollHeight })
-  }, [scroller])
+  const { away, toEnd, handlers } = useFollowing(scroller)
   useImperativeHandle(ref, () => ({ toEnd }), [toEnd])
-  useEffect(() => {
-    const sizes = new ResizeObserver(() => reader.current.follows && toEnd())
-    for (const box of [scroller, scroller?.firstElementChild]) if (box) sizes.observe(box)
-    return () => sizes.disconnect()
-  }, [scroller, toEnd])
-
-  const onScroll = ({ scrollTop, scrollHeight, clientHeight }: Element): void => {
-    const atEnd = scrollHeight - scrollTop - clientHeight < NEAR_END_PIXELS
-    const follows = atEnd || (reader.current.follows && scrollTop >= reader.current.top)
-    reader.current = { follows, top: scrollTop }
-    setAway(!follows)
-  }
 
   const { mutate: load, isPending, isError } = earlier
   const plain = turns.slice(-FIRST_PAINTED).map((turn) => (
@@ -85,7 +57,7 @@ export const Transcript = ({ handle, history, ref, children }: TranscriptProps):
         role="region"
         aria-label={words.conversation}
         tabIndex={0}
-        onScroll={({ currentTarget }) => onScroll(currentTarget)}
+        {...handlers}
       >
         <div className="column">
           {scroller && turns.length > 0 && (

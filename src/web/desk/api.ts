@@ -24,7 +24,7 @@ export const api = Effect.runSync(
 )
 
 /** The host says when to look again, and it is on this machine whether or not there is a network. */
-export const queries = new QueryClient({
+export const queries: QueryClient = new QueryClient({
   defaultOptions: {
     queries: { staleTime: Infinity, retry: false, networkMode: "always" },
     mutations: { networkMode: "always" },

@@ -1,11 +1,12 @@
 import { Bot, Compass, Folder, KeyRound, NotebookText, RefreshCw } from "lucide-react"
 import { lazy, type ReactNode } from "react"
-import { Route, Switch, useRoute } from "wouter"
+import { Link, Route, Switch, useRoute } from "wouter"
 import { Refused, TokenRequired } from "../../protocol/desk/errors.ts"
 import { Copyable } from "../kit/CopyButton.tsx"
 import { mount } from "../kit/mount.tsx"
-import { Screens } from "../kit/Screens.tsx"
-import { NavLink, Page, Shell } from "../kit/Shell.tsx"
+import { Page } from "../kit/Page.tsx"
+import { inPage, Screens } from "../kit/Screens.tsx"
+import { Entrance, NavLink, Shell } from "../kit/Shell.tsx"
 import { Empty } from "../kit/States.tsx"
 import { wordsHook } from "../kit/words.ts"
 import { AddAssistant } from "./AddAssistant.tsx"
@@ -29,7 +30,9 @@ const useWords = wordsHook({
     journal: "Journal",
     projects: "Projects",
     sync: "Sync",
+    offline: "Connection lost. If the host has stopped, run `ally desk`.",
     nowhere: "There is no such page",
+    home: "Go to your threads",
     locked: "This page needs a new link",
     unlock: "A link lasts as long as the host runs. To open the desk again, run:",
   },
@@ -39,7 +42,9 @@ const useWords = wordsHook({
     journal: "日志",
     projects: "项目",
     sync: "同步",
+    offline: "连接已断开。如果主机已停止，请运行 `ally desk`。",
     nowhere: "没有这个页面",
+    home: "查看我的会话",
     locked: "此页面需要新的链接",
     unlock: "链接只在主机运行期间有效。要重新打开工作台，请运行：",
   },
@@ -52,12 +57,12 @@ const Desk = (): ReactNode => {
   const thread = useThread(onScreen?.handle).data
   if (assistants.error instanceof TokenRequired) {
     return (
-      <main>
+      <Entrance>
         <Empty icon={KeyRound} title={words.locked}>
           <p>{words.unlock}</p>
           <Copyable text="ally desk" />
         </Empty>
-      </main>
+      </Entrance>
     )
   }
   const navigation = (
@@ -87,8 +92,8 @@ const Desk = (): ReactNode => {
     </>
   )
   return (
-    <Shell navigation={navigation} offline={offline}>
-      <Screens>
+    <Shell navigation={navigation} offline={offline && words.offline}>
+      <Screens frame={inPage}>
         <Switch>
           <Route path="/" component={Home} />
           <Route path="/assistants/:name">{({ name }) => <AssistantPage key={name} name={name} />}</Route>
@@ -99,7 +104,9 @@ const Desk = (): ReactNode => {
           <Route path="/sync" component={SyncPage} />
           <Route>
             <Page title="Ally">
-              <Empty icon={Compass} title={words.nowhere} />
+              <Empty icon={Compass} title={words.nowhere}>
+                <Link href="/">{words.home}</Link>
+              </Empty>
             </Page>
           </Route>
         </Switch>

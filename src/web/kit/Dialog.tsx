@@ -1,5 +1,6 @@
 import { useMutation } from "@tanstack/react-query"
 import { type ReactNode, useId } from "react"
+import { createPortal } from "react-dom"
 import { Problem } from "./States.tsx"
 import { wordsHook } from "./words.ts"
 
@@ -9,22 +10,24 @@ interface DialogProps {
   readonly title: string
   readonly onClose: () => void
   /** What agreeing does. The dialog closes once it has succeeded, and shows its failure otherwise. */
-  readonly action?: {
-    readonly label: string
-    readonly run: (form: FormData) => Promise<unknown>
-    readonly danger?: boolean
-    readonly disabled?: boolean
-    /** For a step that leads to another in the same dialog. */
-    readonly staysOpen?: boolean
-  }
+  readonly action?:
+    | {
+        readonly label: string
+        readonly run: (form: FormData) => Promise<unknown>
+        readonly danger?: boolean
+        /** For a step that leads to another in the same dialog. */
+        readonly staysOpen?: boolean
+      }
+    | undefined
   readonly children: ReactNode
 }
 
-const openModal = (dialog: HTMLDialogElement | null): void => {
-  const opener = document.activeElement
-  if (dialog === null || dialog.open) return
+const openModal = (dialog: HTMLDialogElement): (() => void) => {
   dialog.showModal()
-  dialog.addEventListener("close", () => opener instanceof HTMLElement && opener.focus())
+  // Back leaves the page that the question was about.
+  const close = (): void => dialog.close()
+  addEventListener("popstate", close)
+  return () => removeEventListener("popstate", close)
 }
 
 const closeAround = (inside: Element): void => inside.closest("dialog")?.close()
@@ -36,7 +39,8 @@ export const Dialog = ({ title, onClose, action, children }: DialogProps): React
     mutationFn: async (form: HTMLFormElement) => action?.run(new FormData(form)),
     onSuccess: (_, form) => action?.staysOpen || closeAround(form),
   })
-  return (
+  // Out of its place, whose type it would inherit, and which a phone may hide.
+  return createPortal(
     <dialog ref={openModal} onClose={onClose} aria-labelledby={heading}>
       <form className="stack" onSubmit={(event) => (event.preventDefault(), agree.mutate(event.currentTarget))}>
         <h2 id={heading}>{title}</h2>
@@ -47,14 +51,13 @@ export const Dialog = ({ title, onClose, action, children }: DialogProps): React
             {action ? words.cancel : words.close}
           </button>
           {action && (
-            <button className={action.danger ? "danger" : "primary"} disabled={agree.isPending || action.disabled}>
+            <button className={action.danger ? "danger" : "primary"} disabled={agree.isPending}>
               {action.label}
             </button>
           )}
         </div>
       </form>
-    </dialog>
+    </dialog>,
+    document.body,
   )
 }
-
-export const field = (form: FormData, name: string): string => String(form.get(name) ?? "")

@@ -35,9 +35,12 @@ const components: Components = {
   table: ({ children }) => <table tabIndex={0}>{children}</table>,
 }
 
+// Made once: each use of the plugin itself would register and compile every language's grammar anew.
+const highlight = rehypeHighlight()
+
 export default memo(({ text }: { readonly text: string }): ReactNode => (
   <div className="markdown">
-    <ReactMarkdown remarkPlugins={[remarkGfm]} rehypePlugins={[rehypeHighlight]} components={components}>
+    <ReactMarkdown remarkPlugins={[remarkGfm]} rehypePlugins={[() => highlight]} components={components}>
       {text}
     </ReactMarkdown>
   </div>

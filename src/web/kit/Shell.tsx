@@ -1,24 +1,20 @@
 /** The frame of both faces: a sidebar, which a phone shows as a menu, and one page beside it. */
-import { ChevronLeft, Languages, type LucideIcon, Menu, Monitor, Moon, Sun, WifiOff } from "lucide-react"
-import { createContext, type ReactNode, use, useEffect, useState } from "react"
+import { Languages, type LucideIcon, Monitor, Moon, Sun, WifiOff } from "lucide-react"
+import { type ReactNode, useEffect, useRef, useState } from "react"
 import { Link, useLocation } from "wouter"
+import { OpenMenu } from "./Page.tsx"
 import { preference } from "./preference.ts"
+import { Sentence } from "./Sentence.tsx"
 import { language, wordsHook } from "./words.ts"
 
 const useWords = wordsHook({
   en: {
-    menu: "Menu",
-    back: "Back",
     skip: "Skip to the page",
-    offline: "Connection lost. Reconnecting…",
     other: "中文",
     theme: { system: "Theme: as the system", light: "Theme: light", dark: "Theme: dark" },
   },
   zh: {
-    menu: "菜单",
-    back: "返回",
     skip: "跳到正文",
-    offline: "连接已断开，正在重连…",
     other: "English",
     theme: { system: "外观：跟随系统", light: "外观：浅色", dark: "外观：深色" },
   },
@@ -34,7 +30,7 @@ const themes = {
   dark: { Icon: Moon, next: "system" },
 } as const
 
-export const Preferences = (): ReactNode => {
+const Preferences = (): ReactNode => {
   const [words, look, spoken] = [useWords(), theme.use(), language.use()]
   const { Icon, next } = themes[look]
   return (
@@ -50,23 +46,43 @@ export const Preferences = (): ReactNode => {
   )
 }
 
-export const Brand = (): ReactNode => (
+const Brand = (): ReactNode => (
   <div className="brand">
     <img src="/icon.svg" alt="" width={24} height={24} />
     Ally
   </div>
 )
 
-const OpenMenu = createContext(() => {})
+/** The frame of a screen that has no sidebar, since nobody has been let in yet. */
+export const Entrance = ({ children }: { readonly children: ReactNode }): ReactNode => (
+  <main className="door">
+    <Brand />
+    <div className="stack">{children}</div>
+    <Preferences />
+  </main>
+)
 
 interface ShellProps {
   readonly navigation: ReactNode
-  readonly offline: boolean
+  /** What to say while the connection is down. */
+  readonly offline: string | false
   readonly children: ReactNode
 }
 
 export const Shell = ({ navigation, offline, children }: ShellProps): ReactNode => {
-  const [words, [open, setOpen]] = [useWords(), useState(false)]
+  const words = useWords()
+  const [open, setOpen] = useState(false)
+  const menu = useRef<HTMLElement>(null)
+  useEffect(() => {
+    if (!open) return
+    const [opener, close] = [document.activeElement, () => setOpen(false)]
+    menu.current?.querySelector<HTMLElement>("a, button")?.focus()
+    addEventListener("popstate", close)
+    return () => {
+      removeEventListener("popstate", close)
+      if (opener instanceof HTMLElement) opener.focus()
+    }
+  }, [open])
   return (
     <div className="shell" data-menu={open} onKeyDown={({ key }) => key === "Escape" && setOpen(false)}>
       <button className="skip" onClick={() => document.querySelector("main")?.focus()}>
@@ -74,7 +90,7 @@ export const Shell = ({ navigation, offline, children }: ShellProps): ReactNode 
       </button>
       <aside>
         <Brand />
-        <nav onClick={({ target }) => target instanceof Element && target.closest("a") && setOpen(false)}>
+        <nav ref={menu} onClick={({ target }) => target instanceof Element && target.closest("a") && setOpen(false)}>
           {navigation}
         </nav>
         <Preferences />
@@ -84,7 +100,7 @@ export const Shell = ({ navigation, offline, children }: ShellProps): ReactNode 
         {offline && (
           <p className="notice warning banner" role="status">
             <WifiOff />
-            {words.offline}
+            <Sentence>{offline}</Sentence>
           </p>
         )}
         <OpenMenu value={() => setOpen(true)}>{children}</OpenMenu>
@@ -108,47 +124,5 @@ export const NavLink = ({ href, icon: Icon, current, children }: NavLinkProps): 
       <Icon />
       <span className="ellipsis">{children}</span>
     </Link>
-  )
-}
-
-interface PageProps {
-  readonly title: string
-  /** For the tab, and so for the browser's history, where `title` must not be kept. */
-  readonly tabTitle?: string
-  /** The page above this one. */
-  readonly back?: string
-  /** A line of facts under the title. */
-  readonly facts?: ReactNode
-  readonly actions?: ReactNode
-  /** They fill the rest of the height. Put `className="scroll"` on the one that scrolls. */
-  readonly children: ReactNode
-}
-
-export const Page = ({ title, tabTitle = title, back, facts, actions, children }: PageProps): ReactNode => {
-  const [words, openMenu] = [useWords(), use(OpenMenu)]
-  useEffect(() => {
-    document.title = `${tabTitle} · Ally`
-    return () => void (document.title = "Ally")
-  }, [tabTitle])
-  return (
-    <>
-      <header className="page-head">
-        {back ? (
-          <Link className="button icon" href={back} aria-label={words.back}>
-            <ChevronLeft />
-          </Link>
-        ) : (
-          <button className="icon menu" onClick={openMenu} aria-label={words.menu}>
-            <Menu />
-          </button>
-        )}
-        <div className="grow">
-          <h1 className="ellipsis">{title}</h1>
-          {facts && <div className="facts">{facts}</div>}
-        </div>
-        {actions && <div className="row">{actions}</div>}
-      </header>
-      {children}
-    </>
   )
 }

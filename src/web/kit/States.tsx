@@ -3,6 +3,7 @@ import type { UseQueryResult } from "@tanstack/react-query"
 import { CircleAlert, type LucideIcon, WifiOff } from "lucide-react"
 import { createContext, type ReactNode, use } from "react"
 import { isUnreachable } from "./client.ts"
+import { Sentence } from "./Sentence.tsx"
 import { type Language, language, wordsHook } from "./words.ts"
 
 const useWords = wordsHook({
@@ -11,14 +12,14 @@ const useWords = wordsHook({
     failed: "This could not be loaded",
     retry: "Try again",
     unreachable: "No answer came. Check the connection.",
-    unexpected: "Something unexpected went wrong. Reload the page.",
+    unexpected: "Something went wrong. Check the connection, and reload the page.",
   },
   zh: {
     loading: "正在加载",
     failed: "加载失败",
     retry: "重试",
     unreachable: "没有收到回应，请检查连接。",
-    unexpected: "出现意外错误，请刷新页面。",
+    unexpected: "出现错误，请检查连接并刷新页面。",
   },
 })
 
@@ -60,7 +61,7 @@ export const Problem = ({ error }: { readonly error: unknown }): ReactNode => {
   return error ? (
     <p className="notice danger" role="alert">
       <CircleAlert />
-      <span>{text}</span>
+      <Sentence>{text}</Sentence>
     </p>
   ) : null
 }
@@ -69,7 +70,9 @@ export const Failure = ({ error, retry }: { readonly error: unknown; readonly re
   const words = useWords()
   return (
     <Empty icon={isUnreachable(error) ? WifiOff : CircleAlert} title={words.failed}>
-      <p role="alert">{useFailureText(error)}</p>
+      <p role="alert">
+        <Sentence>{useFailureText(error)}</Sentence>
+      </p>
       <button onClick={() => retry()}>{words.retry}</button>
     </Empty>
   )
@@ -77,11 +80,17 @@ export const Failure = ({ error, retry }: { readonly error: unknown; readonly re
 
 interface LoadedProps<A> {
   readonly query: Pick<UseQueryResult<A>, "data" | "error" | "refetch">
+  /** Goes around the loading and failure states. */
+  readonly frame?: (state: ReactNode) => ReactNode
   readonly children: (data: A) => ReactNode
 }
 
 /** What was loaded stays while the connection is down, and goes as soon as the server refuses it. */
-export const Loaded = <A,>({ query: { data, error, refetch }, children }: LoadedProps<A>): ReactNode => {
-  if (error && (data === undefined || !isUnreachable(error))) return <Failure error={error} retry={refetch} />
-  return data === undefined ? <Loading /> : children(data)
+export const Loaded = <A,>({
+  query: { data, error, refetch },
+  frame = (state) => state,
+  children,
+}: LoadedProps<A>): ReactNode => {
+  if (error && (data === undefined || !isUnreachable(error))) return frame(<Failure error={error} retry={refetch} />)
+  return data === undefined ? frame(<Loading />) : children(data)
 }

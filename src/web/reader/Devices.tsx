@@ -3,12 +3,11 @@ import type { ReactNode } from "react"
 import type { Device } from "../../protocol/uploads.ts"
 import { Ago } from "../kit/Ago.tsx"
 import { Copyable } from "../kit/CopyButton.tsx"
-import { Dialog } from "../kit/Dialog.tsx"
-import { Page } from "../kit/Shell.tsx"
+import { Confirm } from "../kit/Opener.tsx"
+import { Page } from "../kit/Page.tsx"
 import { Empty, Loaded } from "../kit/States.tsx"
 import { wordsHook } from "../kit/words.ts"
 import { api, change, scopeKey, useFacts } from "./api.ts"
-import { Confirm, Opener } from "./forms.tsx"
 
 const useWords = wordsHook({
   en: {
@@ -21,7 +20,7 @@ const useWords = wordsHook({
     verbs: { pause: "Pause", resume: "Resume", revoke: "Revoke" },
     ask: (verb: string, name: string) => `${verb} ${name}?`,
     effects: {
-      pause: "The server takes nothing that it captures until you resume it. What it has uploaded stays.",
+      pause: "What it captures while paused is not uploaded, even after you resume it. What it has uploaded stays.",
       resume:
         "It uploads what it captures from now on. A pause made on the device itself lasts until it is ended there.",
       revoke: "It is signed out and shut out for good. What it has uploaded stays; what it has not is refused.",
@@ -37,7 +36,7 @@ const useWords = wordsHook({
     verbs: { pause: "暂停", resume: "恢复", revoke: "撤销" },
     ask: (verb: string, name: string) => `${verb}“${name}”？`,
     effects: {
-      pause: "恢复之前，服务器不会接收它记录的任何内容。已上传的内容保留。",
+      pause: "暂停期间记录的内容不会上传，恢复后也不会补传。已上传的内容保留。",
       resume: "它将上传从现在起记录的内容。在设备上设置的暂停，仍须在该设备上解除。",
       revoke: "它将被退出登录并永久停用。已上传的内容保留，尚未上传的将被拒绝。",
     },
@@ -51,7 +50,7 @@ const Row = ({ id, name, state, lastSeenAt }: Device): ReactNode => {
   const toggle = state === "paused" ? "resume" : "pause"
   const perform = (deed: keyof typeof verbs) => () => change(api.devices[deed]({ path: { device: id } }))
   return (
-    <div className="item">
+    <div className="item setting">
       <Laptop />
       <div className="grow">
         <span className="name ellipsis">{name}</span>
@@ -65,22 +64,14 @@ const Row = ({ id, name, state, lastSeenAt }: Device): ReactNode => {
         </div>
       </div>
       {state !== "revoked" && (
-        <Opener button={verbs[toggle]}>
-          {(close) => (
-            <Dialog
-              title={ask(verbs[toggle], name)}
-              onClose={close}
-              action={{ label: verbs[toggle], run: perform(toggle) }}
-            >
-              <p>{effects[toggle]}</p>
-            </Dialog>
-          )}
-        </Opener>
-      )}
-      {state !== "revoked" && (
-        <Confirm verb={verbs.revoke} title={ask(verbs.revoke, name)} run={perform("revoke")}>
-          {effects.revoke}
-        </Confirm>
+        <div className="row">
+          <Confirm key={toggle} verb={verbs[toggle]} title={ask(verbs[toggle], name)} run={perform(toggle)}>
+            {effects[toggle]}
+          </Confirm>
+          <Confirm danger verb={verbs.revoke} title={ask(verbs.revoke, name)} run={perform("revoke")}>
+            {effects.revoke}
+          </Confirm>
+        </div>
       )}
     </div>
   )

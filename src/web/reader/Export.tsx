@@ -1,8 +1,9 @@
 import { Download } from "lucide-react"
-import { type ReactNode, useState } from "react"
+import type { ReactNode } from "react"
 import type { TeamId } from "../../domain/recordIds.ts"
 import { ExportFormat } from "../../protocol/export.ts"
 import { Dialog } from "../kit/Dialog.tsx"
+import { Opener } from "../kit/Opener.tsx"
 import { wordsHook } from "../kit/words.ts"
 
 const useWords = wordsHook({
@@ -20,14 +21,11 @@ const useWords = wordsHook({
 
 /** Plain links, so that the browser streams the file to disk. */
 export const Export = ({ team }: { readonly team: TeamId | undefined }): ReactNode => {
-  const [words, [open, setOpen]] = [useWords(), useState(false)]
+  const words = useWords()
   return (
-    <>
-      <button className="icon" onClick={() => setOpen(true)} aria-label={words.title} title={words.title}>
-        <Download />
-      </button>
-      {open && (
-        <Dialog title={words.title} onClose={() => setOpen(false)}>
+    <Opener label={words.title} icon={Download} className="icon">
+      {(close) => (
+        <Dialog title={words.title} onClose={close}>
           <p>{words.about}</p>
           <div className="row">
             {ExportFormat.literals.map((format) => (
@@ -44,6 +42,6 @@ export const Export = ({ team }: { readonly team: TeamId | undefined }): ReactNo
           </div>
         </Dialog>
       )}
-    </>
+    </Opener>
   )
 }

@@ -1,6 +1,6 @@
 /** What a signed-in person sees: the sidebar, and the screen that the address names. */
 import { CircleUser, Eye, EyeOff, Inbox, Laptop, LogOut, Plus, ScrollText, Signpost, Users } from "lucide-react"
-import { lazy, type ReactNode, Suspense, useState } from "react"
+import { lazy, type ReactNode } from "react"
 import { Link, Route, Switch, useLocation } from "wouter"
 import { navigate } from "wouter/use-browser-location"
 import { TaskId, TeamId } from "../../domain/recordIds.ts"
@@ -8,11 +8,15 @@ import type { Account } from "../../protocol/accounts.ts"
 import { NotFound } from "../../protocol/errors.ts"
 import type { Team } from "../../protocol/teams.ts"
 import { Dialog } from "../kit/Dialog.tsx"
-import { NavLink, Page, Shell } from "../kit/Shell.tsx"
-import { Empty, Loaded, Loading } from "../kit/States.tsx"
+import { Field } from "../kit/Field.tsx"
+import { Opener } from "../kit/Opener.tsx"
+import { Page } from "../kit/Page.tsx"
+import { inPage, Screens } from "../kit/Screens.tsx"
+import { NavLink, Shell } from "../kit/Shell.tsx"
+import { Empty, Loaded } from "../kit/States.tsx"
 import { wordsHook } from "../kit/words.ts"
 import { api, change, scopePath, useTeams } from "./api.ts"
-import { Field, label } from "./forms.tsx"
+import { label } from "./forms.ts"
 import { startOverEverywhere } from "./session.ts"
 import { Tasks } from "./Tasks.tsx"
 import { useFeed } from "./useFeed.ts"
@@ -37,6 +41,7 @@ const useWords = wordsHook({
     devices: "Devices",
     audit: "Audit trail",
     signOut: "Sign out",
+    offline: "Connection lost. Reconnecting…",
     noPage: "There is no such page",
     noTeam: "You are not in this team",
     whyNoTeam: "You left or were removed, the team was dissolved, or the link is for another account.",
@@ -54,6 +59,7 @@ const useWords = wordsHook({
     devices: "设备",
     audit: "审计记录",
     signOut: "退出登录",
+    offline: "连接已断开，正在重连…",
     noPage: "页面不存在",
     noTeam: "你不在此团队中",
     whyNoTeam: "你已退出或被移除、团队已解散，或此链接属于其他账号。",
@@ -83,7 +89,7 @@ const Nowhere = ({ lostTeam }: { readonly lostTeam?: boolean }): ReactNode => {
   )
 }
 
-const Screens = ({ account, team }: { readonly account: Account; readonly team: Team | undefined }): ReactNode => {
+const Routes = ({ account, team }: { readonly account: Account; readonly team: Team | undefined }): ReactNode => {
   const base = scopePath(team?.id)
   return (
     <Switch>
@@ -102,7 +108,7 @@ const Screens = ({ account, team }: { readonly account: Account; readonly team: 
 }
 
 export const Frame = ({ account }: { readonly account: Account }): ReactNode => {
-  const [words, teams, [path], [creating, setCreating]] = [useWords(), useTeams(), useLocation(), useState(false)]
+  const [words, teams, [path]] = [useWords(), useTeams(), useLocation()]
   const named = /^\/teams\/([0-9a-f]{32})(\/|$)/.exec(path)?.[1]
   const scope = named === undefined ? undefined : TeamId.make(named)
   const team = teams.data?.find(({ id }) => id === scope)
@@ -119,10 +125,13 @@ export const Frame = ({ account }: { readonly account: Account }): ReactNode => 
           {name}
         </NavLink>
       ))}
-      <button className="quiet" onClick={() => setCreating(true)}>
-        <Plus />
-        {words.newTeam}
-      </button>
+      <Opener label={words.newTeam} icon={Plus} className="quiet">
+        {(close) => (
+          <Dialog title={words.newTeam} onClose={close} action={{ label: words.create, run: createTeam }}>
+            <Field label={words.teamName} name="name" hint={words.aboutTeams} />
+          </Dialog>
+        )}
+      </Opener>
       <h2>{words.you}</h2>
       <NavLink href="/shares" icon={Eye}>
         {words.shares}
@@ -144,24 +153,23 @@ export const Frame = ({ account }: { readonly account: Account }): ReactNode => 
   )
   const screen = () =>
     scope === undefined || team ? (
-      <Screens account={account} team={team} />
+      <Routes account={account} team={team} />
     ) : (
-      <Loaded query={teams}>{() => <Nowhere lostTeam />}</Loaded>
+      <Loaded query={teams} frame={inPage}>
+        {() => <Nowhere lostTeam />}
+      </Loaded>
     )
   return (
-    <Shell navigation={navigation} offline={offline}>
-      <Suspense key={scope} fallback={<Loading />}>
-        {start.error instanceof NotFound ? <Nowhere lostTeam /> : <Loaded query={start}>{screen}</Loaded>}
-      </Suspense>
-      {creating && (
-        <Dialog
-          title={words.newTeam}
-          onClose={() => setCreating(false)}
-          action={{ label: words.create, run: createTeam }}
-        >
-          <Field label={words.teamName} name="name" hint={words.aboutTeams} />
-        </Dialog>
-      )}
+    <Shell navigation={navigation} offline={offline && words.offline}>
+      <Screens key={scope} frame={inPage}>
+        {start.error instanceof NotFound ? (
+          <Nowhere lostTeam />
+        ) : (
+          <Loaded query={start} frame={inPage}>
+            {screen}
+          </Loaded>
+        )}
+      </Screens>
     </Shell>
   )
 }

@@ -7,11 +7,11 @@ import { PASSWORD_LENGTH } from "../../domain/credentials.ts"
 import { typedInvite } from "../../domain/inviteLink.ts"
 import type { Account } from "../../protocol/accounts.ts"
 import type { InvitePreview } from "../../protocol/teams.ts"
-import { run } from "../kit/client.ts"
-import { Loading, Problem } from "../kit/States.tsx"
+import { isUnreachable, run } from "../kit/client.ts"
+import { Failure, Loading, Problem } from "../kit/States.tsx"
 import { wordsHook } from "../kit/words.ts"
 import { api, change, scopePath } from "./api.ts"
-import { newPassword, newUserName } from "./forms.tsx"
+import { newPassword, newUserName } from "./forms.ts"
 import { startOverEverywhere } from "./session.ts"
 import { CredentialsForm, Door, signIn } from "./SignIn.tsx"
 
@@ -100,7 +100,11 @@ const typedCode = (): string => new URLSearchParams(`code=${location.hash.slice(
 export default function Invited({ account }: Pick<AcceptProps, "account">): ReactNode {
   const [words, typed] = [useWords(), useLocationProperty(typedCode)]
   const { code } = typedInvite(typed)
-  const { data: invite, error } = useQuery({
+  const {
+    data: invite,
+    error,
+    refetch,
+  } = useQuery({
     queryKey: ["invite", typed],
     queryFn: ({ signal }) => run(api.invited.preview({ payload: { code } }), signal),
   })
@@ -114,6 +118,8 @@ export default function Invited({ account }: Pick<AcceptProps, "account">): Reac
           </hgroup>
           <Accept account={account} code={code} invite={invite} />
         </>
+      ) : isUnreachable(error) ? (
+        <Failure error={error} retry={refetch} />
       ) : error ? (
         <>
           <h1>{words.refused}</h1>

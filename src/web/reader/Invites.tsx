@@ -4,11 +4,12 @@ import { inviteLink } from "../../domain/inviteLink.ts"
 import { TEAM_LIMITS, USUAL_INVITE_DAYS } from "../../domain/teamRules.ts"
 import type { Team } from "../../protocol/teams.ts"
 import { Copyable } from "../kit/CopyButton.tsx"
-import { Dialog, field } from "../kit/Dialog.tsx"
+import { Dialog } from "../kit/Dialog.tsx"
+import { Field, field } from "../kit/Field.tsx"
+import { Confirm, Opener } from "../kit/Opener.tsx"
 import { Problem } from "../kit/States.tsx"
 import { wordsHook } from "../kit/words.ts"
 import { api, change, useFacts } from "./api.ts"
-import { Confirm, Field, Opener } from "./forms.tsx"
 
 const until = (time: string, language: string): string =>
   new Date(time).toLocaleString(language, { dateStyle: "medium", timeStyle: "short" })
@@ -72,15 +73,7 @@ const Steps = ({ team, onClose }: { readonly team: Team; readonly onClose: () =>
 }
 
 export const NewInvite = ({ team }: { readonly team: Team }): ReactNode => (
-  <Opener
-    className="primary"
-    button={
-      <>
-        <UserPlus />
-        {useWords().invite}
-      </>
-    }
-  >
+  <Opener className="primary" icon={UserPlus} label={useWords().invite}>
     {(close) => <Steps team={team} onClose={close} />}
   </Opener>
 )
@@ -100,6 +93,7 @@ export const OpenInvites = ({ team: { id: team } }: { readonly team: Team }): Re
               <div className="facts">{words.expires(expiresAt)}</div>
             </div>
             <Confirm
+              danger
               verb={words.revoke}
               title={words.revokeTitle}
               run={() => change(api.teams.revokeInvite({ path: { team, invite: id } }))}

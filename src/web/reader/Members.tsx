@@ -5,12 +5,13 @@ import { navigate } from "wouter/use-browser-location"
 import { keepsAnOwner, may, removalOf, Role } from "../../domain/teamRules.ts"
 import type { Account } from "../../protocol/accounts.ts"
 import type { Member, Team } from "../../protocol/teams.ts"
-import { Dialog, field } from "../kit/Dialog.tsx"
-import { Page } from "../kit/Shell.tsx"
+import { Dialog } from "../kit/Dialog.tsx"
+import { field } from "../kit/Field.tsx"
+import { Confirm, Opener } from "../kit/Opener.tsx"
+import { Page } from "../kit/Page.tsx"
 import { Loaded } from "../kit/States.tsx"
 import { wordsHook } from "../kit/words.ts"
 import { api, change, scopePath, useMembers } from "./api.ts"
-import { Confirm, Opener } from "./forms.tsx"
 import { NewInvite, OpenInvites } from "./Invites.tsx"
 import { useRoleWords } from "./roles.ts"
 
@@ -26,7 +27,7 @@ const useWords = wordsHook({
     remove: "Remove",
     removeTitle: (name: string) => `Remove ${name}?`,
     removes: (team: string) =>
-      `They lose sight of ${team} at once, and the team of all that they share. Rejoining brings none of their shares back.`,
+      `They lose sight of ${team} at once, and all that they share with it ends. Rejoining brings none of their shares back.`,
     leave: "Leave",
     leaveTitle: (team: string) => `Leave ${team}?`,
     leaves:
@@ -75,7 +76,7 @@ const ChangeRole = ({ team, member }: MemberProps): ReactNode => {
     return change(api.teams.changeRole({ ...about(team, member), payload: { role } }))
   }
   return (
-    <Opener button={words.changeRole}>
+    <Opener label={words.changeRole}>
       {(close) => (
         <Dialog title={words.roleOf(member.displayName)} onClose={close} action={{ label: words.save, run }}>
           {Role.literals.toReversed().map((role) => (
@@ -112,6 +113,7 @@ const Row = ({ team, member, isYou }: MemberProps & { readonly isYou: boolean })
       {may(team.role, "changeRole") && <ChangeRole team={team} member={member} />}
       {!isYou && may(team.role, removalOf(member.role)) && (
         <Confirm
+          danger
           verb={words.remove}
           title={words.removeTitle(member.displayName)}
           run={() => change(api.teams.remove(about(team, member)))}
@@ -148,14 +150,14 @@ export default function Members({ account, team }: { readonly account: Account; 
               {may(team.role, "invite") && <OpenInvites team={team} />}
               <div className="row">
                 {keepsAnOwner(members, account.id) ? (
-                  <Confirm verb={words.leave} title={words.leaveTitle(team.name)} run={leave}>
+                  <Confirm danger verb={words.leave} title={words.leaveTitle(team.name)} run={leave}>
                     {words.leaves}
                   </Confirm>
                 ) : (
                   <small className="muted grow">{words.lastOwner}</small>
                 )}
                 {may(team.role, "dissolve") && (
-                  <Confirm verb={words.dissolve} title={words.dissolveTitle(team.name)} run={dissolve}>
+                  <Confirm danger verb={words.dissolve} title={words.dissolveTitle(team.name)} run={dissolve}>
                     {words.dissolves}
                   </Confirm>
                 )}

@@ -2,10 +2,12 @@ import type { ReactNode } from "react"
 import { PASSWORD_LENGTH } from "../../domain/credentials.ts"
 import type { Account } from "../../protocol/accounts.ts"
 import { Dialog } from "../kit/Dialog.tsx"
-import { Page } from "../kit/Shell.tsx"
+import { Field } from "../kit/Field.tsx"
+import { Opener } from "../kit/Opener.tsx"
+import { Page } from "../kit/Page.tsx"
 import { wordsHook } from "../kit/words.ts"
 import { api, change } from "./api.ts"
-import { Field, label, newPassword, Opener, secret } from "./forms.tsx"
+import { label, newPassword, secret } from "./forms.ts"
 
 const useWords = wordsHook({
   en: {
@@ -71,7 +73,7 @@ export default function Profile({ account }: { readonly account: Account }): Rea
         <div className="column">
           <div className="panel">
             <Setting name={words.displayName} value={account.displayName}>
-              <Opener button={words.rename}>
+              <Opener label={words.rename}>
                 {(close) => (
                   <Dialog title={words.rename} onClose={close} action={{ label: words.save, run: rename }}>
                     <Field
@@ -85,7 +87,7 @@ export default function Profile({ account }: { readonly account: Account }): Rea
               </Opener>
             </Setting>
             <Setting name={words.password} value="••••••••">
-              <Opener button={words.changePassword}>
+              <Opener label={words.changePassword}>
                 {(close) => (
                   <Dialog
                     title={words.changePassword}

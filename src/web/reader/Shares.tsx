@@ -2,12 +2,12 @@ import { Folder, Lock, MessageSquare } from "lucide-react"
 import type { ReactNode } from "react"
 import { Link } from "wouter"
 import type { ProjectShare, TaskShare } from "../../protocol/shares.ts"
-import { Page } from "../kit/Shell.tsx"
+import { Confirm } from "../kit/Opener.tsx"
+import { Page } from "../kit/Page.tsx"
 import { Empty, Loaded } from "../kit/States.tsx"
 import { wordsHook } from "../kit/words.ts"
 import { useTitleOf } from "../record/TaskList.tsx"
 import { api, change, useShares } from "./api.ts"
-import { Confirm } from "./forms.tsx"
 import { RevokeTask, useExtentWords } from "./taskActions.tsx"
 
 const useWords = wordsHook({
@@ -42,7 +42,7 @@ const useWords = wordsHook({
 const Share = ({ share }: { readonly share: ProjectShare | TaskShare }): ReactNode => {
   const [words, extentOf, titleOf] = [useWords(), useExtentWords(), useTitleOf()]
   return "task" in share ? (
-    <div className="item">
+    <div className="item setting">
       <MessageSquare />
       <div className="grow">
         <Link className="name ellipsis" href={`/tasks/${share.task}`}>
@@ -53,7 +53,7 @@ const Share = ({ share }: { readonly share: ProjectShare | TaskShare }): ReactNo
       {!share.hidden && <RevokeTask task={{ id: share.task, title: share.title }} team={share.team} />}
     </div>
   ) : (
-    <div className="item">
+    <div className="item setting">
       <Folder />
       <div className="grow">
         <Link className="name ellipsis" href={`/?project=${share.project}`}>
@@ -62,6 +62,7 @@ const Share = ({ share }: { readonly share: ProjectShare | TaskShare }): ReactNo
         <div className="facts">{words.extent(share)}</div>
       </div>
       <Confirm
+        danger
         verb={words.revoke}
         title={words.revokeTitle}
         run={() => change(api.records.revokeProject({ path: { project: share.project } }))}

@@ -3,11 +3,12 @@ import * as Effect from "effect/Effect"
 import { ShieldAlert } from "lucide-react"
 import type { ReactNode } from "react"
 import { run } from "../kit/client.ts"
-import { Brand, Preferences } from "../kit/Shell.tsx"
+import { Field } from "../kit/Field.tsx"
+import { Entrance } from "../kit/Shell.tsx"
 import { Empty, Loading, Problem } from "../kit/States.tsx"
 import { wordsHook } from "../kit/words.ts"
 import { api } from "./api.ts"
-import { Field, label, secret } from "./forms.tsx"
+import { label, secret } from "./forms.ts"
 import { startOverEverywhere } from "./session.ts"
 
 const useWords = wordsHook({
@@ -39,19 +40,15 @@ const useWords = wordsHook({
 export const Door = ({ children }: { readonly children: ReactNode }): ReactNode => {
   const words = useWords()
   return (
-    <main className="door">
-      <Brand />
-      <div className="stack">
-        {isSecureContext ? (
-          children
-        ) : (
-          <Empty icon={ShieldAlert} title={words.insecure}>
-            <p>{words.useHttps}</p>
-          </Empty>
-        )}
-      </div>
-      <Preferences />
-    </main>
+    <Entrance>
+      {isSecureContext ? (
+        children
+      ) : (
+        <Empty icon={ShieldAlert} title={words.insecure}>
+          <p>{words.useHttps}</p>
+        </Empty>
+      )}
+    </Entrance>
   )
 }
 

@@ -1,17 +1,18 @@
-import { Inbox, ScrollText, Search, SearchX, Users } from "lucide-react"
-import { type ReactNode, useEffect, useEffectEvent, useState } from "react"
+import { Inbox, ScrollText, SearchX, Users } from "lucide-react"
+import type { ReactNode } from "react"
 import { Link, useSearchParams } from "wouter"
-import { LIMITS } from "../../domain/event.ts"
 import { shortId } from "../../domain/naming.ts"
 import { ProjectId, type TeamId, UserId } from "../../domain/recordIds.ts"
 import { may } from "../../domain/teamRules.ts"
 import type { Team } from "../../protocol/teams.ts"
 import { Copyable } from "../kit/CopyButton.tsx"
-import { Page } from "../kit/Shell.tsx"
+import { Page } from "../kit/Page.tsx"
 import { Empty, Loaded } from "../kit/States.tsx"
+import { useParam } from "../kit/useParam.ts"
 import { wordsHook } from "../kit/words.ts"
+import { SearchBox, useSearch } from "../record/SearchBox.tsx"
 import { TaskList } from "../record/TaskList.tsx"
-import { api, scopeKey, scopePath, useFacts, useMembers } from "./api.ts"
+import { api, scopeKey, scopePath, useAccount, useFacts, useMembers } from "./api.ts"
 import { Export } from "./Export.tsx"
 import { useTasks } from "./pages.ts"
 
@@ -22,7 +23,6 @@ const useWords = wordsHook({
     aboutTeam: (count: number) => (count === 1 ? "You are its only member" : `What its ${count} members share`),
     members: "Members",
     audit: "Audit trail",
-    search: "Search prompts and answers",
     project: "Project",
     allProjects: "All projects",
     member: "Member",
@@ -40,7 +40,6 @@ const useWords = wordsHook({
     aboutTeam: (count: number) => (count === 1 ? "你是唯一的成员" : `${count} 名成员共享的内容`),
     members: "成员",
     audit: "审计记录",
-    search: "搜索提问和回答",
     project: "项目",
     allProjects: "全部项目",
     member: "成员",
@@ -53,47 +52,6 @@ const useWords = wordsHook({
     howToShare: "打开你的任务并选择“共享”。要共享某个项目今后的所有任务，请在其目录中运行：",
   },
 })
-
-/** One filter, kept in the address. */
-const useParam = (name: string): readonly [string, (value: string, replace?: boolean) => void] => {
-  const [params, setParams] = useSearchParams()
-  const set = (value: string, replace = false): void => {
-    const next = new URLSearchParams(location.search)
-    if (value === "") next.delete(name)
-    else next.set(name, value)
-    setParams(next, { replace })
-  }
-  return [params.get(name) ?? "", set]
-}
-
-const PAUSE_MILLIS = 250
-
-const SearchBox = (): ReactNode => {
-  const [words, [search, setSearch]] = [useWords(), useParam("q")]
-  const [draft, setDraft] = useState<{ readonly text: string; readonly composing: boolean }>()
-  const send = useEffectEvent((text: string) => (setSearch(text, search !== ""), setDraft(undefined)))
-  useEffect(() => {
-    if (draft === undefined || draft.composing) return
-    const timer = setTimeout(() => send(draft.text), PAUSE_MILLIS)
-    return () => clearTimeout(timer)
-  }, [draft])
-  return (
-    <label className="search">
-      <Search />
-      <input
-        type="search"
-        aria-label={words.search}
-        placeholder={words.search}
-        maxLength={LIMITS.nameCharacters}
-        value={draft?.text ?? search}
-        onChange={({ target, nativeEvent }) =>
-          setDraft({ text: target.value, composing: nativeEvent instanceof InputEvent && nativeEvent.isComposing })
-        }
-        onCompositionEnd={({ currentTarget }) => setDraft({ text: currentTarget.value, composing: false })}
-      />
-    </label>
-  )
-}
 
 interface FilterProps {
   readonly name: "project" | "member"
@@ -131,7 +89,7 @@ const ProjectFilter = ({ team }: { readonly team: TeamId | undefined }): ReactNo
 }
 
 const NoTasks = ({ team, filtered }: { readonly team: Team | undefined; readonly filtered: boolean }): ReactNode => {
-  const words = useWords()
+  const [words, user] = [useWords(), useAccount().data?.name]
   return filtered ? (
     <Empty icon={SearchX} title={words.noMatch}>
       <Link href={scopePath(team?.id) || "/"}>{words.clear}</Link>
@@ -144,7 +102,8 @@ const NoTasks = ({ team, filtered }: { readonly team: Team | undefined; readonly
   ) : (
     <Empty icon={Inbox} title={words.none}>
       <p>{words.howToSync}</p>
-      <Copyable text={`ally login ${location.origin}`} />
+      <Copyable text={`ally login ${location.origin} --user ${user}`} />
+      <Copyable text="ally record enable" />
       <Copyable text="ally sync enable" />
     </Empty>
   )
@@ -155,7 +114,7 @@ const idIn = (typed: string | null): string | undefined => /^[0-9a-f]{32}$/.exec
 export const Tasks = ({ team }: { readonly team: Team | undefined }): ReactNode => {
   const [words, [params], base] = [useWords(), useSearchParams(), scopePath(team?.id)]
   const [project, member] = [idIn(params.get("project")), idIn(params.get("member"))]
-  const search = params.get("q")?.trim().slice(0, LIMITS.nameCharacters) || undefined
+  const search = useSearch()
   const { query, loadMore } = useTasks({
     team: team?.id,
     search,

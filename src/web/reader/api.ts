@@ -4,8 +4,10 @@ import * as HttpClientRequest from "@effect/platform/HttpClientRequest"
 import { useQuery, type UseQueryResult } from "@tanstack/react-query"
 import * as Effect from "effect/Effect"
 import type { TeamId } from "../../domain/recordIds.ts"
-import { READER_HEADER } from "../../protocol/accounts.ts"
+import { type Account, READER_HEADER } from "../../protocol/accounts.ts"
+import type { Shares } from "../../protocol/shares.ts"
 import { SyncApi } from "../../protocol/SyncApi.ts"
+import type { Member, Team } from "../../protocol/teams.ts"
 import { httpClient, run } from "../kit/client.ts"
 import { queries } from "./session.ts"
 
@@ -40,20 +42,20 @@ export const change = <A, E>(call: Effect.Effect<A, E>): Promise<A> => run(call)
 const signedIn = Effect.catchTag(api.account.me(), "NotSignedIn", () => Effect.succeed(null))
 
 /** Null while nobody is signed in. */
-export const useAccount = () => useFacts("session", "account", signedIn)
+export const useAccount = (): UseQueryResult<Account | null> => useFacts("session", "account", signedIn)
 
-export const useTeams = () =>
+export const useTeams = (): UseQueryResult<ReadonlyArray<Team>> =>
   useFacts(
     "session",
     "teams",
     Effect.map(api.teams.list(), ({ teams }) => teams),
   )
 
-export const useMembers = (team: TeamId) =>
+export const useMembers = (team: TeamId): UseQueryResult<ReadonlyArray<Member>> =>
   useFacts(
     team,
     "members",
     Effect.map(api.reads.members({ path: { team } }), ({ members }) => members),
   )
 
-export const useShares = () => useFacts(scopeKey(undefined), "shares", api.reads.shares())
+export const useShares = (): UseQueryResult<Shares> => useFacts(scopeKey(undefined), "shares", api.reads.shares())

@@ -1,7 +1,8 @@
-import { lazy, type ReactNode, Suspense, useEffect, useState } from "react"
+import { lazy, type ReactNode, useEffect, useState } from "react"
 import { useLocation } from "wouter"
 import { mount } from "../kit/mount.tsx"
-import { Loaded, Loading } from "../kit/States.tsx"
+import { Screens } from "../kit/Screens.tsx"
+import { Loaded } from "../kit/States.tsx"
 import { useAccount } from "./api.ts"
 import { describeFailure } from "./failures.ts"
 import { Frame } from "./Frame.tsx"
@@ -29,10 +30,10 @@ const Visit = (): ReactNode => {
 const Reader = (): ReactNode => {
   const { number, phase } = useVisit()
   return (
-    <Suspense key={number} fallback={<Loading />}>
+    <Screens key={number} frame={(state) => <Door>{state}</Door>}>
       {phase === "open" && <Visit />}
       {phase === "signingOut" && <SigningOut />}
-    </Suspense>
+    </Screens>
   )
 }
 

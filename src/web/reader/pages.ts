@@ -4,7 +4,7 @@ import type * as Effect from "effect/Effect"
 import type { TaskId, TeamId } from "../../domain/recordIds.ts"
 import type { EventPage, Task, TaskPage, TaskQuery } from "../../protocol/reads.ts"
 import { run } from "../kit/client.ts"
-import type { Paging } from "../record/VirtualRows.tsx"
+import { moreOf, type Paging } from "../kit/paging.ts"
 import { api, scopeKey } from "./api.ts"
 import { queries } from "./session.ts"
 
@@ -44,8 +44,7 @@ export const usePages = <Page extends { readonly next: string | null }, E>(
         ? state.data !== undefined && RETRY_MILLIS
         : state.data?.pages.some(mayTurnStale) === true && STALE_CHECK_MILLIS,
   })
-  const loadMore = () => query.fetchNextPage({ cancelRefetch: false })
-  return { query, loadMore: query.hasNextPage ? loadMore : undefined }
+  return { query, loadMore: moreOf(query) }
 }
 
 const isWorking = ({ state }: Task): boolean => state === "working"

@@ -21,7 +21,7 @@ export const startOver = (phase: Phase = "open"): void => {
 
 const onError = (error: unknown): void => void (error instanceof NotSignedIn && startOver())
 
-export const queries = new QueryClient({
+export const queries: QueryClient = new QueryClient({
   queryCache: new QueryCache({ onError }),
   mutationCache: new MutationCache({ onError }),
   defaultOptions: {

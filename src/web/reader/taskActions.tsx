@@ -4,9 +4,9 @@ import { clip } from "../../domain/text.ts"
 import type { Task } from "../../protocol/reads.ts"
 import type { TaskShare } from "../../protocol/shares.ts"
 import type { TeamName } from "../../protocol/teams.ts"
+import { Confirm } from "../kit/Opener.tsx"
 import { wordsHook } from "../kit/words.ts"
 import { api, change, scopePath } from "./api.ts"
-import { Confirm } from "./forms.tsx"
 import { dropTasks } from "./pages.ts"
 
 const useWords = wordsHook({
@@ -57,6 +57,7 @@ export const RevokeTask = ({ task, team }: ShareProps<Pick<Task, "id" | "title">
   const words = useWords()
   return (
     <Confirm
+      danger
       verb={words.revoke}
       title={words.revokeTitle}
       run={() => change(api.records.revokeTask({ path: { task: task.id } }))}
@@ -75,7 +76,7 @@ export const HideTask = ({ task, team }: ShareProps<Task>): ReactNode => {
   const words = useWords()
   const hide = () => change(api.teams.hide({ path: { team: team.id, task: task.id } })).then(() => leave(task, team))
   return (
-    <Confirm verb={words.hide} title={words.hideTitle} run={hide}>
+    <Confirm danger verb={words.hide} title={words.hideTitle} run={hide}>
       {words.hides(clip(task.title, TITLE_CHARACTERS), team.name, task.owner)}
     </Confirm>
   )
@@ -85,7 +86,7 @@ export const DeleteTask = ({ task }: { readonly task: Task }): ReactNode => {
   const words = useWords()
   const remove = () => change(api.records.deleteTask({ path: { task: task.id } })).then(() => leave(task))
   return (
-    <Confirm verb={words.delete} title={words.deleteTitle} run={remove}>
+    <Confirm danger verb={words.delete} title={words.deleteTitle} run={remove}>
       {words.deletes(clip(task.title, TITLE_CHARACTERS))}
     </Confirm>
   )

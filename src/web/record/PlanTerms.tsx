@@ -25,9 +25,9 @@ const useWords = wordsHook<Wording>({
       device: ({ account, device }, server) =>
         `Ally will upload this device's recorded work to the account ${account} at ${server}, as the device “${device}”.`,
       project: ({ account, team }, server) =>
-        `Ally will share this project's new tasks on this device with the team ${team?.name}, as ${account} at ${server}.`,
+        `Ally will share this project's new tasks on this device with the team “${team?.name}”, as ${account} at ${server}.`,
       turns: ({ account, team, events = [] }, server) =>
-        `Ally will share ${events.length === 1 ? "this message" : `these ${events.length} messages`} in full with the team ${team?.name}, as ${account} at ${server}.`,
+        `Ally will share ${events.length === 1 ? "this message" : `these ${events.length} messages`} in full with the team “${team?.name}”, as ${account} at ${server}.`,
       import: ({ account, device, history }, server) =>
         `Ally will upload earlier work to the account ${account} at ${server}, as the device “${device}”. Tasks: ${history?.tasks}. Messages: ${history?.events}.`,
     },

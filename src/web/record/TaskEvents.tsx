@@ -5,8 +5,9 @@ import type { Task, TaskEvent } from "../../protocol/reads.ts"
 import { Ago } from "../kit/Ago.tsx"
 import { CopyButton } from "../kit/CopyButton.tsx"
 import { Markdown } from "../kit/Markdown.tsx"
+import type { Paging } from "../kit/paging.ts"
 import { wordsHook } from "../kit/words.ts"
-import { type Paging, VirtualRows } from "./VirtualRows.tsx"
+import { VirtualRows } from "./VirtualRows.tsx"
 
 const STALE_MINUTES = STALE_AFTER_MILLIS / 60_000
 

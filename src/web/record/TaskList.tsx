@@ -2,9 +2,10 @@ import type { ReactNode } from "react"
 import { Link } from "wouter"
 import type { Snippet, Task } from "../../protocol/reads.ts"
 import { Ago } from "../kit/Ago.tsx"
+import type { Paging } from "../kit/paging.ts"
 import { wordsHook } from "../kit/words.ts"
 import { AudienceMark, Origin, StateMark } from "./marks.tsx"
-import { type Paging, VirtualRows } from "./VirtualRows.tsx"
+import { VirtualRows } from "./VirtualRows.tsx"
 
 const useWords = wordsHook({
   en: { tasks: "Tasks", untitled: "(no text)" },
@@ -15,6 +16,10 @@ export const useTitleOf = (): ((task: Pick<Task, "title">) => string) => {
   const { untitled } = useWords()
   return ({ title }) => title || untitled
 }
+
+/** One line of an answer reads better without Markdown's commonest marks. */
+const unmarked = (line: string): string =>
+  line.replace(/```\w* ?/g, "").replace(/`([^`]+)`|\*\*([^*\s][^*]*)\*\*/g, "$1$2")
 
 const Highlighted = ({ text, matches }: Snippet): ReactNode => (
   <p className="muted">
@@ -58,7 +63,7 @@ export const TaskList = <Listed extends Task>(props: TaskListProps<Listed>): Rea
           {task.snippet ? (
             <Highlighted {...task.snippet} />
           ) : (
-            task.preview !== task.title && <p className="muted ellipsis">{task.preview}</p>
+            task.preview !== task.title && <p className="muted ellipsis">{unmarked(task.preview)}</p>
           )}
           <div className="facts">
             <Origin task={task} show={ofTeam ? ["owner", "project", "branch"] : ["project", "branch"]} />

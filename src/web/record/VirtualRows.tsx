@@ -1,12 +1,8 @@
 import { useVirtualizer, type VirtualItem } from "@tanstack/react-virtual"
-import { type ReactNode, useEffect, useEffectEvent, useRef } from "react"
+import { type ReactNode, useEffect, useRef } from "react"
+import type { Paging } from "../kit/paging.ts"
 import { Loading } from "../kit/States.tsx"
 import "./record.css"
-
-export interface Paging {
-  /** Asks for the next page. Absent on the last one. It may be called again before the page has come. */
-  readonly loadMore?: (() => unknown) | undefined
-}
 
 interface VirtualRowsProps<Row> extends Paging {
   readonly label: string
@@ -50,8 +46,7 @@ export const VirtualRows = <Row,>(props: VirtualRowsProps<Row>): ReactNode => {
   const [shown, height] = [list.getVirtualItems(), list.getTotalSize()]
 
   const wantsMore = loadMore !== undefined && (shown.at(-1)?.index ?? 0) >= rows.length - ROWS_AHEAD
-  const askForMore = useEffectEvent(() => void loadMore?.())
-  useEffect(() => (wantsMore ? askForMore() : undefined), [wantsMore, rows])
+  useEffect(() => void (wantsMore && loadMore?.()), [wantsMore, loadMore])
 
   useEffect(() => {
     if (followsEnd && atLiveEnd.current) scroller.current?.scrollTo({ top: scroller.current.scrollHeight })

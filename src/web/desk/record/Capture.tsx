@@ -1,8 +1,8 @@
-import { type ReactNode, useState } from "react"
+import type { ReactNode } from "react"
 import type { Health } from "../../../protocol/desk/record.ts"
 import { Ago } from "../../kit/Ago.tsx"
 import { run } from "../../kit/client.ts"
-import { Dialog } from "../../kit/Dialog.tsx"
+import { Confirm } from "../../kit/Opener.tsx"
 import { wordsHook } from "../../kit/words.ts"
 import { api } from "../api.ts"
 
@@ -16,9 +16,18 @@ const useWords = wordsHook({
     enable: "Start recording",
     disable: "Stop recording",
     plan: {
-      enable:
-        "Ally will add its hooks to hooks.json in these Codex homes and later assistants', and have Codex trust those hooks and no others. Prompts and final answers will be kept on this machine, with recognised secrets masked. They are uploaded only once you turn sync on. Restart any Codex that is open.",
-      disable: "Ally will remove its hooks from these Codex homes, and leave all others. What was captured is kept.",
+      enable: [
+        "Ally will add its hooks to hooks.json in these Codex homes, and in those of later assistants:",
+        "Codex will trust those hooks and no others.",
+        "Prompts and final answers will be kept on this machine, with recognised secrets masked.",
+        "They are uploaded only once you turn sync on.",
+        "Restart any Codex that is open.",
+      ],
+      disable: [
+        "Ally will remove its hooks from these Codex homes:",
+        "All other hooks stay.",
+        "What was captured is kept.",
+      ],
     },
   },
   zh: {
@@ -30,15 +39,47 @@ const useWords = wordsHook({
     enable: "开始记录",
     disable: "停止记录",
     plan: {
-      enable:
-        "Ally 将把自己的钩子加入以下 Codex 目录（及今后助手的目录）的 hooks.json，并只让 Codex 信任这些钩子。提问和最终回答会保存在本机，识别出的密钥会被遮盖。开启同步之前不会上传。已打开的 Codex 需要重启。",
-      disable: "Ally 将从以下 Codex 目录移除自己的钩子，其他钩子不受影响。已记录的内容会保留。",
+      enable: [
+        "Ally 将把自己的钩子加入以下 Codex 目录（及今后助手的目录）的 hooks.json：",
+        "只会让 Codex 信任这些钩子。",
+        "提问和最终回答会保存在本机，识别出的密钥会被遮盖。",
+        "开启同步之前不会上传。",
+        "已打开的 Codex 需要重启。",
+      ],
+      disable: ["Ally 将从以下 Codex 目录移除自己的钩子：", "其他钩子不受影响。", "已记录的内容会保留。"],
     },
   },
 })
 
+const Change = ({ deed, homes }: Pick<Health, "homes"> & { readonly deed: "enable" | "disable" }): ReactNode => {
+  const words = useWords()
+  const [lead, ...effects] = words.plan[deed]
+  return (
+    <Confirm
+      verb={words[deed]}
+      title={words[deed]}
+      className={deed === "enable" ? "primary" : ""}
+      run={() => run(api.record[`${deed}Capture`]())}
+    >
+      <p>{lead}</p>
+      <div>
+        {homes.map(({ path }) => (
+          <p key={path}>
+            <code>{path}</code>
+          </p>
+        ))}
+      </div>
+      <ul>
+        {effects.map((effect) => (
+          <li key={effect}>{effect}</li>
+        ))}
+      </ul>
+    </Confirm>
+  )
+}
+
 export const Capture = ({ homes, lastHookAt }: Health): ReactNode => {
-  const [words, [asking, setAsking]] = [useWords(), useState<"enable" | "disable">()]
+  const words = useWords()
   return (
     <section className="stack">
       <h2>{words.title}</h2>
@@ -54,14 +95,8 @@ export const Capture = ({ homes, lastHookAt }: Health): ReactNode => {
               </div>
             )}
           </div>
-          {homes.some(({ notRecorded }) => notRecorded === null) && (
-            <button onClick={() => setAsking("disable")}>{words.disable}</button>
-          )}
-          {homes.some(({ notRecorded }) => notRecorded !== null) && (
-            <button className="primary" onClick={() => setAsking("enable")}>
-              {words.enable}
-            </button>
-          )}
+          {homes.some(({ notRecorded }) => notRecorded === null) && <Change deed="disable" homes={homes} />}
+          {homes.some(({ notRecorded }) => notRecorded !== null) && <Change deed="enable" homes={homes} />}
         </div>
         {homes.map(({ path, notRecorded }) => (
           <div key={path} className="item">
@@ -72,22 +107,6 @@ export const Capture = ({ homes, lastHookAt }: Health): ReactNode => {
           </div>
         ))}
       </div>
-      {asking && (
-        <Dialog
-          title={words[asking]}
-          onClose={() => setAsking(undefined)}
-          action={{ label: words[asking], run: () => run(api.record[`${asking}Capture`]()) }}
-        >
-          <p>{words.plan[asking]}</p>
-          <ul>
-            {homes.map(({ path }) => (
-              <li key={path}>
-                <code>{path}</code>
-              </li>
-            ))}
-          </ul>
-        </Dialog>
-      )}
     </section>
   )
 }

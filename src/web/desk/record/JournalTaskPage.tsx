@@ -1,31 +1,28 @@
-import { useInfiniteQuery, useMutation } from "@tanstack/react-query"
+import { useInfiniteQuery } from "@tanstack/react-query"
 import type { ReactNode } from "react"
 import { Link } from "wouter"
-import type { JournalTask } from "../../../protocol/desk/record.ts"
-import { run } from "../../kit/client.ts"
-import { Page } from "../../kit/Shell.tsx"
-import { Loaded, Problem } from "../../kit/States.tsx"
+import { isUnreachable, run } from "../../kit/client.ts"
+import { Page } from "../../kit/Page.tsx"
+import { moreOf } from "../../kit/paging.ts"
+import { Loaded } from "../../kit/States.tsx"
 import { wordsHook } from "../../kit/words.ts"
-import { AudienceMark } from "../../record/marks.tsx"
+import { AudienceMark, Origin } from "../../record/marks.tsx"
 import { TaskEvents } from "../../record/TaskEvents.tsx"
 import { useTitleOf } from "../../record/TaskList.tsx"
 import { api, STORED } from "../api.ts"
+import { Exclusion } from "./Exclusion.tsx"
 import { useReasons } from "./reasons.ts"
 
 const useWords = wordsHook({
   en: {
     task: "Task",
     thread: "Open thread",
-    exclude: "Exclude",
-    include: "Include",
     excluded: "This task is excluded, so nothing more of it is captured.",
     local: (reason: string) => `Its latest turn stays on this device: ${reason}.`,
   },
   zh: {
     task: "任务",
     thread: "打开会话",
-    exclude: "排除",
-    include: "取消排除",
     excluded: "此任务已被排除，不再记录新内容。",
     local: (reason) => `最新一轮仅保存在本机：${reason}。`,
   },
@@ -41,15 +38,11 @@ export default function JournalTaskPage({ id }: { readonly id: string }): ReactN
     getNextPageParam: ({ next }) => next,
     select: ({ pages }) => ({ task: pages[0]?.task, events: pages.flatMap(({ events }) => events) }),
   })
-  const toggle = useMutation({
-    mutationFn: ({ id, excluded }: JournalTask) =>
-      run(api.record.setExcluded({ payload: { subject: { task: id }, excluded: !excluded } })),
-  })
-  const task = query.isError ? undefined : query.data?.task
+  const loadMore = moreOf(query)
+  const task = query.isError && !isUnreachable(query.error) ? undefined : query.data?.task
   const facts = task && (
     <>
-      <span>{task.project}</span>
-      {task.branch && <code>{task.branch}</code>}
+      <Origin task={task} show={["project", "branch"]} />
       {/* The journal knows only of routes. Turns may have been shared from elsewhere. */}
       {task.sharedWith && <AudienceMark sharedWith={task.sharedWith} />}
     </>
@@ -61,12 +54,11 @@ export default function JournalTaskPage({ id }: { readonly id: string }): ReactN
           {words.thread}
         </Link>
       )}
-      <button onClick={() => toggle.mutate(task)}>{task.excluded ? words.include : words.exclude}</button>
+      <Exclusion name={titleOf(task)} subject={{ task: task.id }} excluded={task.excluded} />
     </>
   )
   return (
     <Page title={task ? titleOf(task) : words.task} back="/journal" facts={facts} actions={actions}>
-      <Problem error={toggle.error} />
       {task?.excluded && <p className="notice warning banner">{words.excluded}</p>}
       {task?.staysLocal && <p className="notice banner">{words.local(why.reason[task.staysLocal])}</p>}
       <Loaded query={query}>
@@ -74,8 +66,10 @@ export default function JournalTaskPage({ id }: { readonly id: string }): ReactN
           task && (
             <TaskEvents
               events={events}
-              state={task.state}
-              loadMore={query.hasNextPage ? () => query.fetchNextPage({ cancelRefetch: false }) : undefined}
+
+              // No answer will be captured, so none is promised.
+              state={task.excluded ? "turn_finished" : task.state}
+              loadMore={loadMore}
             />
           )
         }

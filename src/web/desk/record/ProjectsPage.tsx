@@ -1,16 +1,21 @@
 import { useQuery } from "@tanstack/react-query"
 import { CircleAlert, EyeOff, Folder } from "lucide-react"
-import { type ReactNode, useState } from "react"
-import { TeamId } from "../../../domain/recordIds.ts"
+import type { ReactNode } from "react"
 import type { DeskProject } from "../../../protocol/desk/record.ts"
 import { run } from "../../kit/client.ts"
-import { Dialog, field } from "../../kit/Dialog.tsx"
-import { Page } from "../../kit/Shell.tsx"
-import { Empty, Loaded, Problem } from "../../kit/States.tsx"
+import { Confirm, Opener } from "../../kit/Opener.tsx"
+import { Page } from "../../kit/Page.tsx"
+import { Sentence } from "../../kit/Sentence.tsx"
+import { Empty, Loaded } from "../../kit/States.tsx"
 import { wordsHook } from "../../kit/words.ts"
 import { AudienceMark } from "../../record/marks.tsx"
+import { PlanDialog } from "../../record/PlanDialog.tsx"
+import { chosenTeam, TeamField } from "../../record/TeamField.tsx"
 import { api, STORED } from "../api.ts"
-import { PlanDialog, useHealth } from "./parts.tsx"
+import { ExcludeFolder, Exclusion } from "./Exclusion.tsx"
+import { useHealth, useServer } from "./health.ts"
+import { useReasons } from "./reasons.ts"
+import "./record.css"
 
 const useWords = wordsHook({
   en: {
@@ -20,21 +25,13 @@ const useWords = wordsHook({
     noneHint: "A project appears here with its first recorded task.",
     excluded: "Excluded",
     share: "Share",
-    revoke: "Revoke",
-    exclude: "Exclude",
-    include: "Include",
-    excludeFolder: "Exclude a folder",
-    folder: "Folder",
-    team: "Team",
+    reroute: "Change team",
+    shareTitle: (alias: string) => `Share “${alias}” with a team`,
     noTeam: "You are in no team. Make one with `ally team create NAME`.",
-    unconfirmed: "Stopped here, server confirmation pending",
-    plan: {
-      revoke:
-        "No team will see any task of this project, and nothing queued or replayed brings one back. You keep them all.",
-      exclude:
-        "Nothing more of it will be captured, and what still waits is not sent. What was uploaded or shared stays.",
-      include: "Its later turns will be captured again, and go where its tasks go. Nothing from in between comes back.",
-    },
+    revoke: "Revoke",
+    revokeTitle: (alias: string) => `Revoke the share of “${alias}”?`,
+    revokes:
+      "No team will see any task of this project, and nothing queued or replayed brings one back. You keep them all.",
   },
   zh: {
     title: "项目",
@@ -43,118 +40,82 @@ const useWords = wordsHook({
     noneHint: "项目有了第一个被记录的任务后会出现在这里。",
     excluded: "已排除",
     share: "共享",
-    revoke: "撤回共享",
-    exclude: "排除",
-    include: "取消排除",
-    excludeFolder: "排除目录",
-    folder: "目录",
-    team: "团队",
+    reroute: "更换团队",
+    shareTitle: (alias) => `把“${alias}”共享给团队`,
     noTeam: "你还没有加入团队。可以用 `ally team create NAME` 创建。",
-    unconfirmed: "本机已停止，等待服务器确认",
-    plan: {
-      revoke: "任何团队都将看不到此项目的任务，排队或重放的内容也不会使其恢复。任务仍归你所有。",
-      exclude: "此后不再记录它的任何内容，待发送的内容也不再发送。已上传或已共享的内容保持不变。",
-      include: "此后的轮次会重新被记录，并按此项目的去向发送。排除期间的内容不会补回。",
-    },
+    revoke: "撤回共享",
+    revokeTitle: (alias) => `撤回“${alias}”的共享？`,
+    revokes: "任何团队都将看不到此项目的任务，排队或重放的内容也不会使其恢复。任务仍归你所有。",
   },
 })
 
-interface Asking {
-  readonly project: DeskProject
-  readonly onClose: () => void
-}
-
-const Share = ({ project: { alias, folder }, onClose }: Asking): ReactNode => {
-  const words = useWords()
+const Share = ({ alias, folder, onClose }: DeskProject & { readonly onClose: () => void }): ReactNode => {
+  const [words, server] = [useWords(), useServer()]
   const teams = useQuery({ queryKey: ["teams"], queryFn: ({ signal }) => run(api.record.teams(), signal), gcTime: 0 })
+  const prepare = (form: FormData) => run(api.record.planShare({ payload: { folder, team: chosenTeam(form) } }))
   return (
     <PlanDialog
-      title={`${words.share} · ${alias}`}
+      title={words.shareTitle(alias)}
       agree={words.share}
-      prepare={(form) => api.record.planShare({ payload: { folder, team: TeamId.make(field(form, "team")) } })}
-      confirm={(payload) => api.record.share({ payload })}
-      disabled={!teams.data?.length}
+      server={server}
+      prepare={teams.data?.length ? prepare : undefined}
+      confirm={(payload) => run(api.record.share({ payload }))}
       onClose={onClose}
     >
-      <Problem error={teams.error} />
-      {teams.data?.length === 0 && <p>{words.noTeam}</p>}
-      <div className="stack" role="radiogroup" aria-label={words.team}>
-        {teams.data?.map(({ id, name }) => (
-          <label key={id} className="row">
-            <input type="radio" name="team" value={id} required />
-            {name}
-          </label>
-        ))}
-      </div>
+      <Loaded query={teams}>
+        {(all) => (all.length === 0 ? <Sentence>{words.noTeam}</Sentence> : <TeamField teams={all} />)}
+      </Loaded>
     </PlanDialog>
   )
 }
 
-const setExcluded = (folder: string, excluded: boolean): Promise<void> =>
-  run(api.record.setExcluded({ payload: { subject: { folder }, excluded } }))
-
-const Row = ({ project }: Pick<Asking, "project">): ReactNode => {
-  const [words, [asking, setAsking]] = [useWords(), useState<"share" | "revoke" | "exclude" | "include">()]
-  const { alias, folder, excluded, team } = project
-  const onClose = () => setAsking(undefined)
-  const button = (deed: NonNullable<typeof asking>) => <button onClick={() => setAsking(deed)}>{words[deed]}</button>
+const Row = (project: DeskProject): ReactNode => {
+  const [words, { alias, folder, excluded, team }] = [useWords(), project]
   return (
     <li className="item setting">
       <div className="grow">
         <div className="row">
           <strong>{alias}</strong>
-          {excluded ? (
+          {excluded && (
             <span className="badge warning">
               <EyeOff />
               {words.excluded}
             </span>
-          ) : null}
+          )}
           <AudienceMark sharedWith={team} />
         </div>
         <code className="muted">{folder}</code>
       </div>
       <div className="row">
-        {button("share")}
-        {team && button("revoke")}
-        {button(excluded ? "include" : "exclude")}
+        <Opener label={team ? words.reroute : words.share}>{(close) => <Share {...project} onClose={close} />}</Opener>
+        {team && (
+          <Confirm
+            danger
+            verb={words.revoke}
+            title={words.revokeTitle(alias)}
+            run={() => run(api.record.revoke({ payload: { folder } }))}
+          >
+            {words.revokes}
+          </Confirm>
+        )}
+        <Exclusion name={alias} subject={{ folder }} excluded={excluded} />
       </div>
-      {asking === "share" && <Share project={project} onClose={onClose} />}
-      {asking && asking !== "share" && (
-        <Dialog
-          title={`${words[asking]} · ${alias}`}
-          onClose={onClose}
-          action={{
-            label: words[asking],
-            danger: asking === "revoke",
-            run: () =>
-              asking === "revoke"
-                ? run(api.record.revoke({ payload: { folder } }))
-                : setExcluded(folder, asking === "exclude"),
-          }}
-        >
-          <p>{words.plan[asking]}</p>
-        </Dialog>
-      )}
     </li>
   )
 }
 
 export default function ProjectsPage(): ReactNode {
-  const [words, health, [excluding, setExcluding]] = [useWords(), useHealth(), useState(false)]
+  const [words, why, health] = [useWords(), useReasons(), useHealth()]
   const projects = useQuery({
     queryKey: [STORED, "projects"],
     queryFn: ({ signal }) => run(api.record.projects(), signal),
   })
   return (
-    <Page
-      title={words.title}
-      facts={words.about}
-      actions={<button onClick={() => setExcluding(true)}>{words.excludeFolder}</button>}
-    >
+    <Page title={words.title} facts={words.about} actions={<ExcludeFolder />}>
       {Boolean(health.data?.unconfirmed) && (
         <p className="notice warning banner" role="status">
           <CircleAlert />
-          {words.unconfirmed}
+          {why.unconfirmed}
         </p>
       )}
       <Loaded query={projects}>
@@ -166,25 +127,12 @@ export default function ProjectsPage(): ReactNode {
           ) : (
             <ul className="scroll projects">
               {all.map((project) => (
-                <Row key={project.id} project={project} />
+                <Row key={project.id} {...project} />
               ))}
             </ul>
           )
         }
       </Loaded>
-      {excluding && (
-        <Dialog
-          title={words.excludeFolder}
-          onClose={() => setExcluding(false)}
-          action={{ label: words.exclude, run: (form) => setExcluded(field(form, "folder"), true) }}
-        >
-          <p>{words.plan.exclude}</p>
-          <label className="field">
-            {words.folder}
-            <input name="folder" required placeholder="~/my-project" spellCheck={false} />
-          </label>
-        </Dialog>
-      )}
     </Page>
   )
 }

@@ -1,19 +1,24 @@
 import { useMutation } from "@tanstack/react-query"
 import type * as Effect from "effect/Effect"
 import { CircleAlert } from "lucide-react"
-import { type ReactNode, useState } from "react"
+import type { ReactNode } from "react"
+import { NEXT_STEP } from "../../../domain/syncState.ts"
 import type { Health } from "../../../protocol/desk/record.ts"
 import { Ago } from "../../kit/Ago.tsx"
 import { run } from "../../kit/client.ts"
 import { Copyable } from "../../kit/CopyButton.tsx"
-import { field } from "../../kit/Dialog.tsx"
-import { Page } from "../../kit/Shell.tsx"
+import { Field, field } from "../../kit/Field.tsx"
+import { Opener } from "../../kit/Opener.tsx"
+import { Page } from "../../kit/Page.tsx"
+import { Sentence } from "../../kit/Sentence.tsx"
 import { Loaded, Problem } from "../../kit/States.tsx"
 import { wordsHook } from "../../kit/words.ts"
+import { PlanDialog } from "../../record/PlanDialog.tsx"
 import { api } from "../api.ts"
 import { Capture } from "./Capture.tsx"
-import { PlanDialog, useHealth } from "./parts.tsx"
+import { useHealth, useServer } from "./health.ts"
 import { useReasons } from "./reasons.ts"
+import "./record.css"
 
 const useWords = wordsHook({
   en: {
@@ -27,10 +32,10 @@ const useWords = wordsHook({
       lost: "Lost",
       local: "Stays local",
     },
-    unconfirmed: "Stopped here, server confirmation pending",
     lastUpload: "Last upload",
     enable: "Turn sync on",
     deviceName: "What your other devices call this one",
+    mayBeEmpty: "Leave it empty, and Ally chooses a name.",
     now: "Sync now",
     pause: "Pause",
     resume: "Resume",
@@ -51,10 +56,10 @@ const useWords = wordsHook({
       lost: "已丢失",
       local: "仅在本机",
     },
-    unconfirmed: "本机已停止，等待服务器确认",
     lastUpload: "上次上传",
     enable: "开启同步",
     deviceName: "本机在其他设备上显示的名字",
+    mayBeEmpty: "留空则由 Ally 取名。",
     now: "立即同步",
     pause: "暂停",
     resume: "恢复",
@@ -72,39 +77,35 @@ const EXPLAINED = ["rejected", "expired", "lost", "local"] as const
 const useChange = () => useMutation({ mutationFn: (change: Effect.Effect<void, unknown>) => run(change) })
 
 const Controls = ({ state }: Pick<Health, "state">): ReactNode => {
-  const [words, change, [planning, setPlanning]] = [useWords(), useChange(), useState(false)]
+  const [words, change, server] = [useWords(), useChange(), useServer()]
   const button = (label: string, effect: Effect.Effect<void, unknown>) => (
     <button disabled={change.isPending} onClick={() => change.mutate(effect)}>
       {label}
     </button>
   )
-  const runs = ["blocked", "incomplete", "pending", "synced"].includes(state)
+  const offered = NEXT_STEP[state]
   return (
     <div className="row">
-      {runs && button(words.now, api.record.syncNow())}
-      {runs && button(words.pause, api.record.pause())}
-      {["paused", "pausedRemotely", "needsResume", "restored"].includes(state) &&
-        button(words.resume, api.record.resume())}
-      {(state === "off" || state === "revoked") && (
-        <button className="primary" onClick={() => setPlanning(true)}>
-          {words.enable}
-        </button>
+      {offered === "pause" && button(words.now, api.record.syncNow())}
+      {offered === "pause" && button(words.pause, api.record.pause())}
+      {offered === "resume" && button(words.resume, api.record.resume())}
+      {offered === "enable" && (
+        <Opener label={words.enable} className="primary">
+          {(close) => (
+            <PlanDialog
+              title={words.enable}
+              agree={words.enable}
+              server={server}
+              prepare={(form) => run(api.record.planSync({ payload: { deviceName: field(form, "name") } }))}
+              confirm={(payload) => run(api.record.enableSync({ payload }))}
+              onClose={close}
+            >
+              <Field label={words.deviceName} hint={words.mayBeEmpty} name="name" required={false} />
+            </PlanDialog>
+          )}
+        </Opener>
       )}
       <Problem error={change.error} />
-      {planning && (
-        <PlanDialog
-          title={words.enable}
-          agree={words.enable}
-          prepare={(form) => api.record.planSync({ payload: { deviceName: field(form, "name") } })}
-          confirm={(payload) => api.record.enableSync({ payload })}
-          onClose={() => setPlanning(false)}
-        >
-          <label className="field">
-            {words.deviceName}
-            <input name="name" />
-          </label>
-        </PlanDialog>
-      )}
     </div>
   )
 }
@@ -120,19 +121,21 @@ const Uploads = (health: Health): ReactNode => {
   return (
     <section className="stack">
       <h2>{words.health}</h2>
-      {[lastError && state !== "signedOut" && why.obstacle[lastError.code], unconfirmed > 0 && words.unconfirmed].map(
+      {[lastError && state !== "signedOut" && why.obstacle[lastError.code], unconfirmed > 0 && why.unconfirmed].map(
         (warning) =>
           warning && (
             <p key={warning} className="notice warning">
               <CircleAlert />
-              {warning}
+              <Sentence>{warning}</Sentence>
             </p>
           ),
       )}
       <div className="panel">
         <div className="item setting">
           <div className="grow">
-            <strong role="status">{why.state[state]}</strong>
+            <strong role="status">
+              <Sentence>{why.state[state]}</Sentence>
+            </strong>
             <div className="facts">
               {device && <span>{device.name}</span>}
               {lastUploadAt && (

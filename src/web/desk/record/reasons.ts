@@ -5,6 +5,7 @@ import type { Setback } from "../../../protocol/uploads.ts"
 import { wordsHook } from "../../kit/words.ts"
 
 interface Reasons {
+  readonly unconfirmed: string
   readonly state: Record<SyncState, string>
   readonly obstacle: Record<Obstacle, string>
   readonly reason: Record<Setback | LocalReason, string> & Record<string, string>
@@ -12,6 +13,7 @@ interface Reasons {
 
 export const useReasons = wordsHook<Reasons>({
   en: {
+    unconfirmed: "Stopped here, server confirmation pending",
     state: {
       signedOut: "Not signed in, so nothing is uploaded",
       off: "Sync is off on this device",
@@ -70,6 +72,7 @@ export const useReasons = wordsHook<Reasons>({
     },
   },
   zh: {
+    unconfirmed: "本机已停止，等待服务器确认",
     state: {
       signedOut: "尚未登录，不会上传任何内容",
       off: "本机未开启同步",
