@@ -14,6 +14,7 @@ export const foldTyped = (typed: string): string =>
 
 /** At most `limit` characters, the last being an ellipsis when something was cut. */
 export const clip = (text: string, limit: number): string => {
+  if (text.length <= limit) return text
   const characters = Array.from(text.slice(0, limit * 2 + 1))
   return characters.length <= limit ? text : `${characters.slice(0, limit - 1).join("")}…`
 }

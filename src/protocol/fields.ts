@@ -7,25 +7,24 @@ import { TaskId } from "../domain/recordIds.ts"
 export const wireId = <Id extends string>(id: Schema.Schema<Id, string>): Schema.Schema<Id, string> =>
   id.pipe(Schema.pattern(/^[0-9a-f]{32}$/))
 
+// An upload has a thousand labels and counts to decode, and a declaration is far quicker than a filter.
+
 /** A short label that a person chose: a device's name, a project's alias, a branch. */
-export const Label: Schema.Schema<string> = Schema.String.pipe(
-  Schema.filter((text) => text.length > 0 && text.length <= LIMITS.nameCharacters && !/[\p{Cc}\p{Cs}]/u.test(text), {
-    jsonSchema: { minLength: 1, maxLength: LIMITS.nameCharacters },
-  }),
+export const Label: Schema.Schema<string> = Schema.declare(
+  (text): text is string =>
+    typeof text === "string" && text.length > 0 && text.length <= LIMITS.nameCharacters && !/[\p{Cc}\p{Cs}]/u.test(text),
+  { jsonSchema: { type: "string", minLength: 1, maxLength: LIMITS.nameCharacters } },
 )
+
+export const countBelow = (limit: number): Schema.Schema<number> =>
+  Schema.declare((count): count is number => typeof count === "number" && Number.isInteger(count) && count >= 0 && count < limit, {
+    jsonSchema: { type: "integer", minimum: 0, exclusiveMaximum: limit },
+  })
+
+export const Count: Schema.Schema<number> = countBelow(2 ** 53)
 
 /** A task's id, or a start of it that fits one task, of at least six digits. */
 export const TaskRef: Schema.Schema<TaskId, string> = TaskId.pipe(Schema.pattern(/^[0-9a-f]{6,32}$/))
-
-/** One filter and not a stack of them, since an upload has hundreds of these to decode. */
-export const countBelow = (limit: number): Schema.Schema<number> =>
-  Schema.Number.pipe(
-    Schema.filter((count) => Number.isInteger(count) && count >= 0 && count < limit, {
-      jsonSchema: { type: "integer", minimum: 0, exclusiveMaximum: limit },
-    }),
-  )
-
-export const Count: Schema.Schema<number> = countBelow(2 ** 53)
 
 /** ISO 8601, in UTC. */
 export const Time: Schema.Schema<string> = Schema.String.annotations({

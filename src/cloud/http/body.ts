@@ -3,7 +3,6 @@ import * as NodeHttpServerRequest from "@effect/platform-node/NodeHttpServerRequ
 import type * as HttpApp from "@effect/platform/HttpApp"
 import * as HttpServerRequest from "@effect/platform/HttpServerRequest"
 import * as Effect from "effect/Effect"
-import * as Option from "effect/Option"
 import type { IncomingMessage } from "node:http"
 import { LIMITS } from "../../domain/event.ts"
 import { InvalidRequest, RequestTooLarge } from "../../protocol/errors.ts"
@@ -58,30 +57,24 @@ const hasModestShape = (json: string): boolean => {
   return true
 }
 
-/** A chunked body tells its size only by arriving, so it is read here and handed on whole. */
-const unchunked = Effect.fnUntraced(function* (request: HttpServerRequest.HttpServerRequest) {
-  const { method, headers, url } = request
-  const body = yield* readWithinLimit(NodeHttpServerRequest.toIncomingMessage(request))
-  const whole = HttpServerRequest.fromWeb(new Request("http://localhost", { method, body }))
-  return whole.modify({ url, headers, remoteAddress: Option.getOrElse(request.remoteAddress, () => "") })
-})
-
+/** Reads the body once, and gives the request what it found. */
 export const guardBody = <E>(app: HttpApp.Default<E>): HttpApp.Default<E | Refusal> =>
   Effect.gen(function* () {
     const request = yield* HttpServerRequest.HttpServerRequest
     const { method, headers } = request
     const length = Number(headers["content-length"] ?? 0)
-    const chunked = "transfer-encoding" in headers
     if (length > limitBytes) return yield* new RequestTooLarge({ limitBytes })
-    if (!["POST", "PUT", "PATCH"].includes(method) || (length === 0 && !chunked)) return yield* app
+    if (!["POST", "PUT", "PATCH"].includes(method) || (length === 0 && !("transfer-encoding" in headers)))
+      return yield* app
     if (!/^application\/json\s*(;|$)/i.test(headers["content-type"] ?? "application/json")) {
       return yield* new InvalidRequest({ problem: "The body's Content-Type must be application/json" })
     }
 
-    const sized = chunked ? yield* Effect.interruptible(unchunked(request)) : request
-    if (!hasModestShape(yield* Effect.interruptible(Effect.mapError(sized.text, cutOff)))) {
+    const text = (yield* Effect.interruptible(readWithinLimit(NodeHttpServerRequest.toIncomingMessage(request)))).toString()
+    if (!hasModestShape(text)) {
       const problem = `The body has more than ${SHAPE.depth} levels or ${SHAPE.values} values`
       return yield* new InvalidRequest({ problem })
     }
-    return yield* Effect.provideService(app, HttpServerRequest.HttpServerRequest, sized)
+    Object.defineProperty(request, "text", { value: Effect.succeed(text) })
+    return yield* app
   })

@@ -5,6 +5,7 @@ import type { Statement } from "@effect/sql/Statement"
 import * as Arr from "effect/Array"
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
+import * as Order from "effect/Order"
 import { type DeviceId, type ProjectId, type TaskId, type UserId } from "../../domain/recordIds.ts"
 import { type PlacedEvent, positionOf, summarizeAll } from "../../domain/taskSummary.ts"
 import { DeviceInactive, LeaseNotHeld, type NotFound } from "../../protocol/errors.ts"
@@ -127,18 +128,13 @@ const withEvents = (
   activeAt: number,
 ): ReadonlyArray<Listing> => {
   const stored = new Map(before.map((listing) => [listing.task, listing]))
-  const byTask = new Map<TaskId, Arr.NonEmptyArray<Accepted>>()
-  for (const accepted of events) {
-    const { task } = place(accepted.event)
-    const earlier = byTask.get(task) ?? []
-    // The task with the latest event comes last.
-    byTask.delete(task)
-    byTask.set(task, Arr.append(earlier, accepted))
-  }
-  return Array.from(byTask, ([task, added]) => {
+  const byTask = Object.values(Arr.groupBy(events, ({ event }) => place(event).task))
+  const lastPlace = (added: Arr.NonEmptyArray<Accepted>): number => events.indexOf(Arr.lastNonEmpty(added))
+  // The task with the latest event comes last.
+  return Arr.sortWith(byTask, lastPlace, Order.number).map((added) => {
+    const { task, project } = place(added[0].event)
     const listing = stored.get(task)
-    const project = listing?.project ?? place(added[0].event).project
-    return { task, author, project, summary: summarizeAll(listing?.summary, added), activeAt }
+    return { task, author, project: listing?.project ?? project, summary: summarizeAll(listing?.summary, added), activeAt }
   })
 }
 
