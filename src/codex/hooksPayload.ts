@@ -1,10 +1,14 @@
 import * as Schema from "effect/Schema"
 
-const Id = Schema.String.pipe(Schema.minLength(1), Schema.maxLength(200))
+// Declarations, which decode a backlog far faster than stacks of filters.
+const textThat = (fits: (text: string) => boolean): Schema.Schema<string> =>
+  Schema.declare((input): input is string => typeof input === "string" && fits(input))
+
+const Id = textThat((id) => id.length > 0 && id.length <= 200)
 
 const session = {
   session_id: Id,
-  cwd: Schema.String.pipe(Schema.startsWith("/"), Schema.maxLength(4096)),
+  cwd: textThat((path) => path.startsWith("/") && path.length <= 4096),
   transcript_path: Schema.optional(Schema.NullOr(Schema.String)),
   /** Present in a subagent's hooks, which carry the parent's `session_id`. */
   agent_id: Schema.optional(Schema.NullOr(Schema.String)),

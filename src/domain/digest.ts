@@ -11,9 +11,9 @@ export const sameSecret = (given: string, expected: string): boolean =>
 
 export const randomId = (): string => randomBytes(16).toString("hex")
 
-export const taskIdOf = (codexThreadId: string): TaskId => TaskId.make(digest(`ally task ${codexThreadId}`))
+export const taskIdOf = (codexThreadId: string): TaskId => TaskId.make(digest(`ally task ${codexThreadId}`), true)
 
-export const turnKeyOf = (codexTurnId: string): TurnKey => TurnKey.make(digest(`ally turn ${codexTurnId}`))
+export const turnKeyOf = (codexTurnId: string): TurnKey => TurnKey.make(digest(`ally turn ${codexTurnId}`), true)
 
 /** An id stands for its slot, so the same event captured or imported twice is recognised anywhere. */
 export const eventIdOf = ({ task, turn, kind, ordinal }: Slot): EventId =>

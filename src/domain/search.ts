@@ -171,6 +171,16 @@ const locate = (text: string, search: Search): { readonly ranges: ReadonlyArray<
 
 const characterStart = (text: string, at: number): number => ((text.codePointAt(at - 1) ?? 0) > 0xffff ? at - 1 : at)
 
+/** Anything that folding might do more to than change its case. */
+const MAY_FOLD = /[^\0-\x7f\u4e00-\u9fff，。、；：？！（）【】《》「」“”‘’—…]/
+
+/** A quick look that rules out most texts, for a search that has no index to do so. It never rules out a match. */
+export const mayMatch = ({ words, runs }: Search): ((text: string) => boolean) => {
+  // A word holds only letters, digits and marks, none of which means anything in a pattern.
+  const patterns = words.map((word) => new RegExp(Array.from(word).join("_*"), "i"))
+  return (text) => (runs.every((run) => text.includes(run)) && patterns.every((word) => word.test(text))) || MAY_FOLD.test(text)
+}
+
 /** One line around the first match, or undefined when the text does not match. */
 export const snippetOf = (text: string, search: Search): Snippet | undefined => {
   const { ranges, all } = locate(text, search)

@@ -38,13 +38,15 @@ const SHAPE = new RegExp(`(?<![A-Za-z\\d])(?:${SHAPES.map(({ source }) => source
 const CANDIDATE = /(?:\\[nrt]|(?<![\w.+/=-]))([\w.+/=-]{16,})/g
 
 export const vendorKeysIn = (text: string): ReadonlyArray<Range> => {
+  const candidates = [...text.matchAll(CANDIDATE)]
+  if (candidates.length === 0) return []
   const found: Array<Range> = []
   let offset = 0
   const report = ({ range: [start = 0, end = 0] }: { readonly range: ReadonlyArray<number> }): void => {
     found.push([offset + start, offset + end])
   }
   const scanners = RULES.map((rule) => rule.create({ report, createTranslator: () => () => undefined }, {}))
-  for (const { 0: whole, 1: content = "", index } of text.matchAll(CANDIDATE)) {
+  for (const { 0: whole, 1: content = "", index } of candidates) {
     offset = index + whole.length - content.length
     for (const key of content.matchAll(SHAPE)) report({ range: [key.index, key.index + key[0].length] })
     for (const scanner of scanners) scanner.file?.({ content })

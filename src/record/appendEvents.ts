@@ -8,7 +8,7 @@ import { cutToLimit, type EventKind, storable } from "../domain/event.ts"
 import { mask } from "../domain/masking.ts"
 import type { TaskId, TurnKey } from "../domain/recordIds.ts"
 import { type Destination, turnOrderOf } from "../domain/stamping.ts"
-import { positionOf, summarize, type TaskSummary } from "../domain/taskSummary.ts"
+import { positionOf, summarizeAll, type TaskSummary } from "../domain/taskSummary.ts"
 import { rowsOf } from "../sql/rows.ts"
 
 export interface Arrival {
@@ -51,7 +51,7 @@ const placed = Effect.fnUntraced(function* (sql: SqlClient, arrivals: ReadonlyAr
   const turnOrders = new Map<string, number>()
   const ordinals = new Map<string, number>()
   return Arr.zipWith(arrivals, held, (arrival, slot) => {
-    const { task, turn, kind, opening } = arrival
+    const { task, turn, kind, opening, at, to } = arrival
     const [inTurn, ofKind] = [`${task.id} ${turn}`, `${task.id} ${turn} ${kind}`]
     const previous = highest.get(task.id) ?? slot.previous ?? undefined
     const turnOrder = turnOrders.get(inTurn) ?? slot.own ?? turnOrderOf(opening, previous)
@@ -59,7 +59,8 @@ const placed = Effect.fnUntraced(function* (sql: SqlClient, arrivals: ReadonlyAr
     highest.set(task.id, Math.max(turnOrder, previous ?? turnOrder))
     turnOrders.set(inTurn, turnOrder)
     ordinals.set(ofKind, ordinal + 1)
-    return { ...arrival, ...asKept(arrival.text), turnOrder, ordinal }
+    const { text, cut } = asKept(arrival.text)
+    return { task, turn, kind, at, to, text, cut, turnOrder, ordinal }
   })
 })
 
@@ -93,9 +94,12 @@ export const appendEvents: (
     // Rows are numbered in the order given, but may be returned in any.
     const inserted = yield* seqRows(sql`INSERT INTO events ${sql.insert(rows)} RETURNING source_seq AS seq`)
     const ascending = inserted.map(({ seq }) => seq).sort((a, b) => a - b)
-    for (const [{ task, turnOrder, kind, ordinal, text }, sourceSeq] of Arr.zip(events, ascending)) {
-      const position = positionOf({ kind, ordinal, sourceSeq })
-      task.summary = summarize(task.summary ?? undefined, { turnOrder, position, kind, text })
+    const positioned = Arr.zipWith(events, ascending, ({ task, turnOrder, kind, ordinal, text }, sourceSeq) => ({
+      task, turnOrder, kind, text, position: positionOf({ kind, ordinal, sourceSeq }),
+    }))
+    for (const added of Object.values(Arr.groupBy(positioned, ({ task }): string => task.id))) {
+      const [{ task }] = added
+      task.summary = summarizeAll(task.summary ?? undefined, added)
     }
     numbers.push(...ascending)
   }

@@ -8,6 +8,7 @@ import * as Schema from "effect/Schema"
 import { eventIdOf } from "../domain/digest.ts"
 import { LIMITS } from "../domain/event.ts"
 import { asLabel } from "../domain/naming.ts"
+import { ProjectId, TaskId, TurnKey } from "../domain/recordIds.ts"
 import { type BatchResult, type ImportProof, UploadEvent } from "../protocol/uploads.ts"
 import { Flag, rowsOf } from "../sql/rows.ts"
 
@@ -21,7 +22,11 @@ export interface Sending {
 const eventRows = rowsOf(
   Schema.Struct({
     ...UploadEvent.omit("id").fields,
-    cut: Flag,
+    // The client checks the form of each id as it sends them.
+    task: TaskId,
+    turn: TurnKey,
+    project: ProjectId,
+cut: Flag,
     projectAlias: Schema.String,
     branch: Schema.NullOr(Schema.String),
     stamp: Schema.parseJson(UploadEvent.fields.stamp),

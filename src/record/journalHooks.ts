@@ -30,6 +30,8 @@ interface Said {
   readonly text: string
 }
 
+type Place = ReturnType<typeof locateProject> & { readonly project: ProjectId }
+
 const TaskRow = Schema.mutable(
   Schema.Struct({
     id: TaskId,
@@ -47,16 +49,16 @@ const taskRow = firstRowOf(TaskRow)
 const turnRow = firstRowOf(Schema.Struct({ turn: TurnKey }))
 
 const saidIn = (payload: Extract<HookPayload, { turn_id: string }>, wholeAnswer: WholeAnswer): Said => {
-  const turn = { turn: turnKeyOf(payload.turn_id), startedAt: Stamping.timeOfId(payload.turn_id) }
+  const [turn, startedAt] = [turnKeyOf(payload.turn_id), Stamping.timeOfId(payload.turn_id)]
   switch (payload.hook_event_name) {
     case "UserPromptSubmit":
-      return { ...turn, kind: "prompt", text: payload.prompt }
+      return { turn, startedAt, kind: "prompt", text: payload.prompt }
     case "Stop": {
       const text = wholeAnswer(payload.transcript_path ?? "", payload.turn_id, payload.last_assistant_message ?? "")
-      return { ...turn, kind: "answer", text }
+      return { turn, startedAt, kind: "answer", text }
     }
     case "Interrupt":
-      return { ...turn, kind: "interrupt", text: "" }
+      return { turn, startedAt, kind: "interrupt", text: "" }
   }
 }
 
@@ -67,23 +69,24 @@ export const journalHooks: (stores: Stores, hooks: ReadonlyArray<Fired>) => Effe
   const policyNow = yield* policyInTables(sql)
   const wholeAnswer = wholeAnswers()
   const tasks = new Map<TaskId, TaskRow>()
+  const places = new Map<string, Place>()
   const latest = new Map<Arrival["task"], { seq: number; at: number }>()
 
-  const placeOf = yield* Effect.cachedFunction(
-    Effect.fnUntraced(function* (cwd: string) {
-      const place = locateProject(cwd)
-      return { ...place, project: yield* projectAt(sql, place) }
-    }),
-  )
+  const locate = Effect.fnUntraced(function* (cwd: string) {
+    const located = locateProject(cwd)
+    const place = { ...located, project: yield* projectAt(sql, located) }
+    places.set(cwd, place)
+    return place
+  })
 
   const stored = (id: TaskId): Effect.Effect<TaskRow | undefined, SqlError> =>
     taskRow(
       sql`SELECT id, project, account, route, local_reason AS unowned, deleted, summary FROM tasks WHERE id = ${id}`,
     )
 
-  const settle = Effect.fnUntraced(function* (id: TaskId, { payload, policy }: Fired) {
+  const settle = Effect.fnUntraced(function* (id: TaskId, { payload, policy }: Fired, place: Place) {
     const codexId = payload.session_id
-    const { project, branch, exists: folderExists } = yield* placeOf(payload.cwd)
+    const { project, branch, exists: folderExists } = place
     const source = payload.hook_event_name === "SessionStart" ? payload.source : undefined
     const madeIn = (yield* threads.find(codexId))?.madeIn
     const { account, route, unowned } = Stamping.settle(policy, { codexId, source, madeIn, project, folderExists })
@@ -94,10 +97,10 @@ export const journalHooks: (stores: Stores, hooks: ReadonlyArray<Fired>) => Effe
   })
 
   const waiting: Array<Arrival> = []
-  const append = (task: TaskRow, { startedAt, ...said }: Said, fired: Fired): void => {
+  const append = (task: TaskRow, { turn, startedAt, kind, text }: Said, fired: Fired): void => {
     const at = Math.max(0, Math.floor(fired.at))
-    const opening = { startedAt: startedAt ?? at, byPrompt: said.kind === "prompt" }
-    waiting.push({ ...said, task, opening, at, to: Stamping.destinationOf(fired.policy, task) })
+    const opening = { startedAt: startedAt ?? at, byPrompt: kind === "prompt" }
+    waiting.push({ task, turn, kind, text, opening, at, to: Stamping.destinationOf(fired.policy, task) })
   }
   const flush = Effect.gen(function* () {
     const arrivals = waiting.splice(0)
@@ -112,10 +115,11 @@ export const journalHooks: (stores: Stores, hooks: ReadonlyArray<Fired>) => Effe
     const known = tasks.get(id) ?? (yield* stored(id))
     // A thread that is unloaded before its first prompt has not begun, and is not settled by that.
     if (known === undefined && payload.hook_event_name === "SessionEnd") continue
-    const task = known ?? (yield* settle(id, fired))
+    const place = places.get(payload.cwd) ?? (yield* locate(payload.cwd))
+    const task = known ?? (yield* settle(id, fired, place))
     tasks.set(id, task)
 
-    const { project, folder } = yield* placeOf(payload.cwd)
+    const { project, folder } = place
     if ([policy, policyNow].some((each) => Stamping.isExcluded(each, [id, task.project, project], folder))) {
       if ("turn_id" in payload)
         yield* sql`INSERT OR IGNORE INTO excluded_turns VALUES (${id}, ${turnKeyOf(payload.turn_id)})`

@@ -13,6 +13,7 @@ import * as Schema from "effect/Schema"
 import { HOOKED_EVENTS } from "../codex/hooksLine.ts"
 import { HookPayload } from "../codex/hooksPayload.ts"
 import { rowsOf } from "../sql/rows.ts"
+import type { CapturePolicy } from "../domain/stamping.ts"
 import type { LossReason } from "../domain/syncState.ts"
 import { type Fired, journalHooks } from "./journalHooks.ts"
 import type { ManagedThreads } from "./ManagedThreads.ts"
@@ -77,7 +78,8 @@ const commitBatch = Effect.fnUntraced(function* (stores: Stores, files: Readonly
     INSERT OR IGNORE INTO spool_taken (file, taken_at)
     SELECT value, ${yield* Clock.currentTimeMillis} FROM json_each(${names}) RETURNING file`)
   const untaken = new Set(fresh.map(({ file }) => file))
-  const policyOf = yield* Effect.cachedFunction(spool.policyOf)
+  const policies = new Map<string, CapturePolicy | undefined>()
+  for (const folder of new Set(files.map((file) => file.folder))) policies.set(folder, yield* spool.policyOf(folder))
 
   const fired: Array<Fired> = []
   const bad: Array<SpoolFile> = []
@@ -89,7 +91,7 @@ const commitBatch = Effect.fnUntraced(function* (stores: Stores, files: Readonly
     if (typeof content === "string") {
       yield* sql`INSERT INTO spool_losses VALUES (${content}, 1) ON CONFLICT DO UPDATE SET count = count + 1`
     } else if (content !== undefined) {
-      fired.push({ payload: content, at: file.writtenAt, policy: yield* policyOf(file.folder) })
+      fired.push({ payload: content, at: file.writtenAt, policy: policies.get(file.folder) })
     }
   }
   yield* journalHooks(stores, fired.sort(asFired))

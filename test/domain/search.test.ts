@@ -1,6 +1,6 @@
 import * as fc from "effect/FastCheck"
 import { expect, test } from "vitest"
-import { parseSearch, searchTokens, snippetOf, visitTokens } from "../../src/domain/search.ts"
+import { mayMatch, parseSearch, searchTokens, snippetOf, visitTokens } from "../../src/domain/search.ts"
 
 const found = (text: string, typed: string) => {
   const snippet = snippetOf(text, parseSearch(typed)!)
@@ -56,4 +56,18 @@ test("a text that matches has all the tokens of the search, and matches itself",
     if (search && snippetOf(text, search)) expect(tokens).toEqual(expect.arrayContaining([...searchTokens(search)]))
   })
   fc.assert(property, { seed: 1, numRuns: 2000 })
+})
+
+test("the quick look passes every text that matches, and rules others out", () => {
+  const texts = (alphabet: string) =>
+    fc.array(fc.constantFrom(...alphabet), { maxLength: 12 }).map((list) => list.join(""))
+  const text = fc.oneof(texts("aAbBkK1_ .登录页，。"), texts("aAkK_＿ Ａ登录⻚ﬁΣé。"))
+  const property = fc.property(text, fc.nat(12), fc.nat(12), (text, from, to) => {
+    const search = parseSearch(text.slice(from, to))
+    if (search && snippetOf(text, search)) expect(mayMatch(search)(text)).toBe(true)
+  })
+  fc.assert(property, { seed: 1, numRuns: 4000 })
+  expect(mayMatch(parseSearch("retryCount 登录")!)("登录，MAX_RETRY_COUNT")).toBe(true)
+  expect(mayMatch(parseSearch("retryCount 登录")!)("登出，MAX_RETRY_COUNT")).toBe(false)
+  expect(mayMatch(parseSearch("retryLimit")!)("登录，MAX_RETRY_COUNT")).toBe(false)
 })
