@@ -1,12 +1,10 @@
 /** Answers one request to the webhook. Responses name the fault and never echo what was sent. */
 import * as NodeHttpServerRequest from "@effect/platform-node/NodeHttpServerRequest"
-import * as NodeStream from "@effect/platform-node/NodeStream"
 import * as HttpServerRequest from "@effect/platform/HttpServerRequest"
 import * as HttpServerResponse from "@effect/platform/HttpServerResponse"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
-import * as Stream from "effect/Stream"
 import { Connections } from "./Connections.ts"
 import { type EventNeeds, receiveEvent } from "./events.ts"
 import { verify } from "./verification.ts"
@@ -24,11 +22,10 @@ const readBody = Effect.fn("webhook.readBody")(function* (request: HttpServerReq
   const chunks: Array<Uint8Array> = []
   let size = 0
   const source = NodeHttpServerRequest.toIncomingMessage(request)
-  const finished = yield* NodeStream.fromReadable(() => source, malformed, { closeOnDone: false }).pipe(
-    Stream.runForEach((chunk) => Effect.sync(() => (size += chunk.length) <= maxBodyBytes && chunks.push(chunk))),
-    Effect.timeoutOption("3 seconds"),
-    Effect.interruptible,
-  )
+  const finished = yield* Effect.async<void, Rejected>((resume) => {
+    source.on("data", (chunk: Buffer) => (size += chunk.length) <= maxBodyBytes && chunks.push(chunk))
+    source.on("end", () => resume(Effect.void)).on("error", () => resume(malformed()))
+  }).pipe(Effect.timeoutOption("3 seconds"), Effect.interruptible)
   if (Math.max(size, Number(request.headers["content-length"] ?? 0)) > maxBodyBytes) {
     return yield* reject(413, "The body is over 1 MiB, more than any Feishu event. Send only Feishu's events here.")
   }

@@ -45,6 +45,8 @@ export interface Call {
   readonly endpoint: Endpoint
   readonly body: Body
   readonly code: number
+  /** When the whole request had come, by `performance.now()`. */
+  readonly arrivedAt: number
 }
 
 export interface Fault {
@@ -240,6 +242,7 @@ export class Feishu {
 
   private async serve(request: http.IncomingMessage, response: http.ServerResponse): Promise<void> {
     const raw = await readText(request).catch(() => undefined)
+    const arrivedAt = performance.now()
     if (raw === undefined || this.socket.serves(request, raw, response)) return
     const path = new URL(request.url!, "http://feishu").pathname.replace("/open-apis/", "")
     const route = `${request.method} ${path}`
@@ -256,7 +259,7 @@ export class Feishu {
         ? { code: fault.code ?? -1, msg: "injected fault" }
         : this.answer(endpoint, request.headers.authorization, targetId, body, Buffer.byteLength(raw))
 
-    this.calls.push({ endpoint, body, code: result.code })
+    this.calls.push({ endpoint, body, code: result.code, arrivedAt })
     const resource = endpoint === "download" && result.code === 0 && this.resources.get(path.split("/").at(-1)!)
     if (fault?.loseResponse) response.destroy()
     else if (resource) response.end(resource)
