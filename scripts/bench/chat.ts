@@ -15,11 +15,15 @@ async function startDirect(bot: BotWorld): Promise<{ newThread: () => Promise<As
   return {
     async newThread() {
       const { thread } = await request("thread/start", { cwd: bot.workspace })
-      return (text) => timed(async () => {
-        const input = [{ type: "text", text, text_elements: [] }]
-        const [turn] = await Promise.all([nextTurnOf(thread.id), request("turn/start", { threadId: thread.id, input })])
-        if (turn.status !== "completed") throw new Error(`A direct turn ended as ${turn.status}`)
-      })
+      return (text) =>
+        timed(async () => {
+          const input = [{ type: "text", text, text_elements: [] }]
+          const [turn] = await Promise.all([
+            nextTurnOf(thread.id),
+            request("turn/start", { threadId: thread.id, input }),
+          ])
+          if (turn.status !== "completed") throw new Error(`A direct turn ended as ${turn.status}`)
+        })
     },
     stop,
   }
@@ -31,7 +35,9 @@ function inChat({ feishu }: BotWorld, chatId: string): Ask {
   return async (prompt) => {
     const began = performance.now()
     await each.ask(prompt, { expect: `echo: ${prompt}` })
-    const call = feishu.calls.findLast(({ body }) => body.receive_id === chatId && body.content?.includes(`echo: ${prompt}`))
+    const call = feishu.calls.findLast(
+      ({ body }) => body.receive_id === chatId && body.content?.includes(`echo: ${prompt}`),
+    )
     if (call === undefined) throw new Error("The answer was not sent to its chat")
     return call.arrivedAt - began
   }

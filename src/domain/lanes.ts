@@ -24,10 +24,10 @@ export const makeLanes = <Key>(): Effect.Effect<Lanes<Key>, never, Scope.Scope> 
         const turn = previous === undefined ? Effect.void : Deferred.await(previous)
         // Whoever is interrupted while waiting hands its wait on, so the next in line cannot overtake.
         const leave = Effect.gen(function* () {
-          if (tails.get(key) === finished) {
-            if (previous === undefined || (yield* Deferred.isDone(previous))) tails.delete(key)
-          }
-          yield* Effect.forkDaemon(Effect.intoDeferred(turn, finished))
+          if (previous !== undefined && !(yield* Deferred.isDone(previous)))
+            return yield* Effect.forkDaemon(Effect.intoDeferred(turn, finished))
+          if (tails.get(key) === finished) tails.delete(key)
+          yield* Deferred.succeed(finished, undefined)
         })
         return Effect.ensuring(Effect.interruptible(Effect.zipRight(turn, work)), leave)
       })

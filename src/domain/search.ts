@@ -178,7 +178,8 @@ const MAY_FOLD = /[^\0-\x7f\u4e00-\u9fff，。、；：？！（）【】《》�
 export const mayMatch = ({ words, runs }: Search): ((text: string) => boolean) => {
   // A word holds only letters, digits and marks, none of which means anything in a pattern.
   const patterns = words.map((word) => new RegExp(Array.from(word).join("_*"), "i"))
-  return (text) => (runs.every((run) => text.includes(run)) && patterns.every((word) => word.test(text))) || MAY_FOLD.test(text)
+  return (text) =>
+    (runs.every((run) => text.includes(run)) && patterns.every((word) => word.test(text))) || MAY_FOLD.test(text)
 }
 
 /** One line around the first match, or undefined when the text does not match. */

@@ -12,14 +12,20 @@ export const wireId = <Id extends string>(id: Schema.Schema<Id, string>): Schema
 /** A short label that a person chose: a device's name, a project's alias, a branch. */
 export const Label: Schema.Schema<string> = Schema.declare(
   (text): text is string =>
-    typeof text === "string" && text.length > 0 && text.length <= LIMITS.nameCharacters && !/[\p{Cc}\p{Cs}]/u.test(text),
+    typeof text === "string" &&
+    text.length > 0 &&
+    text.length <= LIMITS.nameCharacters &&
+    !/[\p{Cc}\p{Cs}]/u.test(text),
   { jsonSchema: { type: "string", minLength: 1, maxLength: LIMITS.nameCharacters } },
 )
 
 export const countBelow = (limit: number): Schema.Schema<number> =>
-  Schema.declare((count): count is number => typeof count === "number" && Number.isInteger(count) && count >= 0 && count < limit, {
-    jsonSchema: { type: "integer", minimum: 0, exclusiveMaximum: limit },
-  })
+  Schema.declare(
+    (count): count is number => typeof count === "number" && Number.isInteger(count) && count >= 0 && count < limit,
+    {
+      jsonSchema: { type: "integer", minimum: 0, exclusiveMaximum: limit },
+    },
+  )
 
 export const Count: Schema.Schema<number> = countBelow(2 ** 53)
 

@@ -159,7 +159,10 @@ export const make: Effect.Effect<Journal["Type"], never, Needs> = Effect.gen(fun
     const isWorthReading = mayMatch(search)
     return (task: TaskId): Effect.Effect<Snippet | undefined, SqlError> =>
       Effect.map(textRows(sql`SELECT text FROM events WHERE task = ${task} ORDER BY source_seq DESC`), (rows) =>
-        rows.reduce<Snippet | undefined>((found, { text }) => found ?? (isWorthReading(text) ? snippetOf(text, search) : undefined), undefined),
+        rows.reduce<Snippet | undefined>(
+          (found, { text }) => found ?? (isWorthReading(text) ? snippetOf(text, search) : undefined),
+          undefined,
+        ),
       )
   })
 

@@ -95,7 +95,11 @@ export const appendEvents: (
     const inserted = yield* seqRows(sql`INSERT INTO events ${sql.insert(rows)} RETURNING source_seq AS seq`)
     const ascending = inserted.map(({ seq }) => seq).sort((a, b) => a - b)
     const positioned = Arr.zipWith(events, ascending, ({ task, turnOrder, kind, ordinal, text }, sourceSeq) => ({
-      task, turnOrder, kind, text, position: positionOf({ kind, ordinal, sourceSeq }),
+      task,
+      turnOrder,
+      kind,
+      text,
+      position: positionOf({ kind, ordinal, sourceSeq }),
     }))
     for (const added of Object.values(Arr.groupBy(positioned, ({ task }): string => task.id))) {
       const [{ task }] = added

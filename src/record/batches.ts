@@ -26,7 +26,7 @@ const eventRows = rowsOf(
     task: TaskId,
     turn: TurnKey,
     project: ProjectId,
-cut: Flag,
+    cut: Flag,
     projectAlias: Schema.String,
     branch: Schema.NullOr(Schema.String),
     stamp: Schema.parseJson(UploadEvent.fields.stamp),

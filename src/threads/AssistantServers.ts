@@ -8,7 +8,6 @@ import * as Layer from "effect/Layer"
 import * as Mailbox from "effect/Mailbox"
 import * as Schedule from "effect/Schedule"
 import * as Scope from "effect/Scope"
-import * as Stream from "effect/Stream"
 import { existsSync } from "node:fs"
 import type { CodexClient, CodexEvent } from "../codex/CodexClient.ts"
 import type { CodexExecutable } from "../codex/CodexExecutable.ts"
@@ -42,8 +41,8 @@ export class AssistantServers extends Context.Tag("ally/AssistantServers")<
     readonly current: (assistant: AssistantName) => CodexClient | undefined
     /** Turns under way on any server, in managed threads or not. */
     readonly runningTurns: Effect.Effect<number>
-    /** Whether there is any such turn, each time that changes. It has one reader. */
-    readonly working: Stream.Stream<boolean>
+    /** Completes once there is such a turn, or with `false` once there is none. It has one caller at a time. */
+    readonly untilWorking: (working: boolean) => Effect.Effect<void>
     /** No turn runs and no terminal is connected, so nobody would notice a restart. */
     readonly idle: Effect.Effect<boolean>
   }
@@ -80,7 +79,8 @@ export const layer: Layer.Layer<AssistantServers | CodexAccess, SocketUnavailabl
           pidFile: `${socketPath}.pid`,
           onEvent: (event, codex) => {
             heard.unsafeOffer({ codex, event })
-            stirred.unsafeOffer()
+            if (event._tag === "Notified" && event.notification.method === "thread/status/changed")
+              stirred.unsafeOffer()
           },
           onEnded: Effect.zipRight(stirred.offer(), signal.notify),
         })
@@ -124,7 +124,9 @@ export const layer: Layer.Layer<AssistantServers | CodexAccess, SocketUnavailabl
         [...served.keys()].reduce((count, name) => count + (current(name)?.activeThreads.size ?? 0), 0),
       )
       const inTurn = Effect.map(runningTurns, (count) => count > 0)
-      const working = Stream.changes(Stream.mapEffect(Mailbox.toStream(stirred), () => inTurn))
+      const untilWorking = Effect.fnUntraced(function* (working: boolean) {
+        while ((yield* inTurn) !== working) yield* Effect.orDie(stirred.take)
+      })
       const idle = Effect.map(
         inTurn,
         (busy) => !busy && ![...served.values()].some(({ relay }) => relay.hasTerminals()),
@@ -134,7 +136,7 @@ export const layer: Layer.Layer<AssistantServers | CodexAccess, SocketUnavailabl
           () =>
             served.get(name)?.supervisor.client ?? new CodexUnreachable({ reason: `the host does not serve ${name}` }),
         )
-      return Context.make(AssistantServers, { heard, current, runningTurns, working, idle }).pipe(
+      return Context.make(AssistantServers, { heard, current, runningTurns, untilWorking, idle }).pipe(
         Context.add(CodexAccess, { client }),
       )
     }),

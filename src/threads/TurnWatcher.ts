@@ -14,7 +14,14 @@ import * as Layer from "effect/Layer"
 import { declineReply, threadOfRequest } from "../codex/approvals.ts"
 import type { CodexClient, CodexEvent } from "../codex/CodexClient.ts"
 import { isHeldElsewhere, isUnknownThread } from "../codex/errors.ts"
-import { answerOf, failureOf, isPartialAnswer, threadOfNotification, type Turn } from "../codex/protocol.ts"
+import {
+  answerOf,
+  failureOf,
+  isPartialAnswer,
+  type Notification,
+  threadOfNotification,
+  type Turn,
+} from "../codex/protocol.ts"
 import { follow, recentTurns, rootOf, unfollow, withWholeAnswer } from "../codex/threads.ts"
 import type { Assistant } from "../domain/assistant.ts"
 import type { ThreadId, TurnId } from "../domain/ids.ts"
@@ -57,6 +64,10 @@ const bearsOnApproval = (event: CodexEvent): boolean => {
   const { method, params } = event.notification
   return method === "serverRequest/resolved" || (method === "item/started" && params.item.type === "fileChange")
 }
+
+const isOnlyForShow = ({ method, params }: Notification): boolean =>
+  method === "item/agentMessage/delta" ||
+  (method === "item/started" && params.item.type !== "fileChange" && !isPartialAnswer(params.item))
 
 type Needs =
   | SqlClient.SqlClient
@@ -194,7 +205,7 @@ export const layer: Layer.Layer<TurnWatcher, never, Needs> = Layer.scoped(
       const named = event._tag === "Asked" ? threadOfRequest(event.request) : threadOfNotification(event.notification)
       if (event._tag === "Notified") {
         if (named !== undefined && codex.followed.has(named)) yield* live.hear(event.notification)
-        if (event.notification.method === "item/agentMessage/delta") return
+        if (isOnlyForShow(event.notification)) return
       } else if (named === undefined) yield* codex.respond(event.request.id, declineReply(event.request))
       if (named === undefined) return
       // A subagent's requests are for the owner of the thread that it works for.

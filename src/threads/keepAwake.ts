@@ -1,6 +1,5 @@
 /** Holds off idle sleep, which would cut a turn short and leave the bot deaf. */
 import * as Effect from "effect/Effect"
-import * as Stream from "effect/Stream"
 import { spawn } from "node:child_process"
 import { AssistantServers } from "./AssistantServers.ts"
 
@@ -26,9 +25,11 @@ export const keepAwake: (always: boolean) => Effect.Effect<void, never, Assistan
     const warn = yield* Effect.once(Effect.logWarning(`${HOLDER} is missing or was refused, so this machine may sleep`))
     const holdOrWarn = Effect.zipRight(hold, warn)
     if (always) return yield* holdOrWarn
-    yield* (yield* AssistantServers).working.pipe(
-      Stream.flatMap((working) => (working ? Effect.delay(holdOrWarn, QUICK_TURN) : Stream.empty), { switch: true }),
-      Stream.runDrain,
-    )
+    const { untilWorking, runningTurns } = yield* AssistantServers
+    while (true) {
+      yield* Effect.zipRight(untilWorking(true), Effect.sleep(QUICK_TURN))
+      if ((yield* runningTurns) > 0)
+        yield* Effect.scoped(Effect.zipRight(Effect.forkScoped(holdOrWarn), untilWorking(false)))
+    }
   },
 )

@@ -70,7 +70,9 @@ export const guardBody = <E>(app: HttpApp.Default<E>): HttpApp.Default<E | Refus
       return yield* new InvalidRequest({ problem: "The body's Content-Type must be application/json" })
     }
 
-    const text = (yield* Effect.interruptible(readWithinLimit(NodeHttpServerRequest.toIncomingMessage(request)))).toString()
+    const text = (yield* Effect.interruptible(
+      readWithinLimit(NodeHttpServerRequest.toIncomingMessage(request)),
+    )).toString()
     if (!hasModestShape(text)) {
       const problem = `The body has more than ${SHAPE.depth} levels or ${SHAPE.values} values`
       return yield* new InvalidRequest({ problem })

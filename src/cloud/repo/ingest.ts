@@ -134,7 +134,13 @@ const withEvents = (
   return Arr.sortWith(byTask, lastPlace, Order.number).map((added) => {
     const { task, project } = place(added[0].event)
     const listing = stored.get(task)
-    return { task, author, project: listing?.project ?? project, summary: summarizeAll(listing?.summary, added), activeAt }
+    return {
+      task,
+      author,
+      project: listing?.project ?? project,
+      summary: summarizeAll(listing?.summary, added),
+      activeAt,
+    }
   })
 }
 
