@@ -16,7 +16,10 @@ export const Label: Schema.Schema<string> = Schema.declare(
     text.length > 0 &&
     text.length <= LIMITS.nameCharacters &&
     !/[\p{Cc}\p{Cs}]/u.test(text),
-  { jsonSchema: { type: "string", minLength: 1, maxLength: LIMITS.nameCharacters } },
+  {
+    description: `a string of 1 to ${LIMITS.nameCharacters} characters on one line`,
+    jsonSchema: { type: "string", minLength: 1, maxLength: LIMITS.nameCharacters },
+  },
 )
 
 export const countBelow = (limit: number): Schema.Schema<number> =>

@@ -151,7 +151,7 @@ describe.each(engines)("the server on %s", (engine) => {
 
   it.each([
     ["broken JSON", `{"name": ${PRIVATE}`, "application/json", "The body is not valid JSON"],
-    ["a wrong value", `{"name":["${PRIVATE}"],"password":""}`, "application/json", "name is not valid"],
+    ["a wrong value", `{"name":"a","password":["${PRIVATE}"]}`, "application/json", "password is not valid"],
     ["a missing field", `{"name":"${PRIVATE}"}`, "application/json", "password is missing"],
     ["a form", `name=${PRIVATE}`, "multipart/form-data", "The body's Content-Type must be application/json"],
     ["deep nesting", `{"name":${"[".repeat(400_000)}${"]".repeat(400_000)}}`, "application/json", TOO_COMPLEX],
@@ -160,7 +160,7 @@ describe.each(engines)("the server on %s", (engine) => {
       "brackets in text",
       JSON.stringify({ name: '"[,'.repeat(200_000), password: "" }),
       "application/json",
-      "name is not valid",
+      "name must be a string of 1 to 200 characters on one line",
     ],
   ])("names the fault in %s, and neither echoes nor logs it", async (_, body, type, problem) => {
     const answer = await fetch(`${server.url}/v1/sessions`, { method: "POST", headers: { "content-type": type }, body })

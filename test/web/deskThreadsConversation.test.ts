@@ -53,6 +53,20 @@ test("T20 a chat's approval cannot be answered at the desk until it takes over",
   expect(existsSync(join(bot.workspace, "moved.txt"))).toBe(true)
 })
 
+test("a message of over a million characters is held back, and an answer of over 100,000 is plain text", async ({
+  bot,
+  visit,
+}) => {
+  const { page } = await newThread(visit)
+  await composer(page).fill("a word ".repeat(142_858))
+  await sees(page, "1,000,000 characters")
+  expect(await page.getByRole("button", { name: "Send", exact: true }).isDisabled()).toBe(true)
+
+  bot.model.answer("at length", `**not bold** ${"a word ".repeat(14_286)}`)
+  await say(page, "at length")
+  await sees(page, "**not bold**")
+})
+
 test("Enter during composition does not send, and a draft outlives a reload", async ({ bot, visit }) => {
   const { page } = await newThread(visit)
   await composer(page).fill("你好")

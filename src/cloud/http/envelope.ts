@@ -14,9 +14,12 @@ import { InvalidRequest, ServerBug, UnknownRoute } from "../../protocol/errors.t
 const setHeader = (name: string, value: string): Effect.Effect<void> =>
   HttpApp.appendPreResponseHandler((_, response) => Effect.succeed(HttpServerResponse.setHeader(response, name, value)))
 
-/** An issue's message quotes the value. Its path holds only the schema's own field names. */
-const problemOf = ({ issues: [issue] }: HttpApiDecodeError): string =>
-  `${issue?.path.map(String).join(".") || "The body"} is ${issue?._tag === "Missing" ? "missing" : "not valid"}`
+/** An issue's message goes on to quote the value. Its path holds only the schema's own field names. */
+const problemOf = ({ issues: [issue] }: HttpApiDecodeError): string => {
+  const field = issue?.path.map(String).join(".") || "The body"
+  const limit = issue && /^Expected (an? [\w ()]*\d[\w ()]*), actual /.exec(issue.message)?.[1]
+  return limit ? `${field} must be ${limit}` : `${field} is ${issue?._tag === "Missing" ? "missing" : "not valid"}`
+}
 
 const answerFailure = <E>(
   cause: Cause.Cause<E>,
