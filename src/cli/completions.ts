@@ -1,9 +1,9 @@
 /** `ally completions`: a script for the shell, made from the command table. It runs no Ally when Tab is pressed. */
-import * as Args from "@effect/cli/Args"
 import * as Effect from "effect/Effect"
 import { basename } from "node:path"
 import { foldTyped } from "../domain/text.ts"
 import { type Action, action, type Entry, type Section, WrongUsage } from "./kit/command.ts"
+import { argument } from "./kit/options.ts"
 import { result } from "./kit/output.ts"
 import { isOption } from "./kit/parameters.ts"
 
@@ -93,7 +93,7 @@ const SHELLS = new Map(Object.entries({ bash, zsh, fish }))
 
 export const completions = (sections: ReadonlyArray<Section<unknown, unknown>>): Action<WrongUsage, never> =>
   action(
-    { shell: Args.text({ name: "SHELL" }).pipe(Args.withDescription("bash, zsh or fish")) },
+    { shell: argument("SHELL", "bash, zsh or fish") },
     Effect.fn("ally completions")(function* ({ shell }) {
       const write = SHELLS.get(basename(foldTyped(shell)).toLowerCase())
       if (write === undefined) return yield* new WrongUsage({ problem: "SHELL must be bash, zsh or fish" })

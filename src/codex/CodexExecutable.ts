@@ -10,6 +10,7 @@ import * as Order from "effect/Order"
 import * as Schema from "effect/Schema"
 import * as SynchronizedRef from "effect/SynchronizedRef"
 import { delimiter, resolve } from "node:path"
+import { expandHome } from "../sql/home.ts"
 import { capture, type NotRunnable, runInTerminal } from "./subprocess.ts"
 
 const MINIMUM_VERSION: string = "0.177.0"
@@ -80,7 +81,9 @@ export const make: Effect.Effect<CodexExecutable["Type"], never, FileSystem.File
   const setting = (name: string): Effect.Effect<string> => Effect.orElseSucceed(Config.string(name), () => "")
   const command = (yield* setting("ALLY_CODEX")).trim() || "codex"
   const folders = (yield* setting("PATH")).split(delimiter).filter((folder) => folder !== "")
-  const candidates = command.includes("/") ? [resolve(command)] : folders.map((folder) => resolve(folder, command))
+  const candidates = command.includes("/")
+    ? [resolve(expandHome(command))]
+    : folders.map((folder) => resolve(folder, command))
   const lastProbe = yield* SynchronizedRef.make(Option.none<Probe>())
 
   const find = Effect.gen(function* () {

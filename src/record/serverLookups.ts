@@ -16,6 +16,7 @@ import type {
 import type { EventPage, PageQuery, Project } from "../protocol/reads.ts"
 import type { Member, Team } from "../protocol/teams.ts"
 import type { Device } from "../protocol/uploads.ts"
+import type { Account } from "./Accounts.ts"
 import type { Lookup } from "./action.ts"
 import { UnknownProject, UnknownTask } from "./Journal.ts"
 import { type Server, SyncClient } from "./SyncClient.ts"
@@ -70,6 +71,18 @@ export const findDevice: (
     return fits[0] ?? (yield* new UnknownDevice({ typed: oneLine(typed, 60) }))
   },
 )
+
+/** Without the server only this device can be named, which is enough to stop it. */
+export const findDeviceToStop = (
+  account: Account,
+  typed: string,
+): Lookup<Pick<Device, "id" | "name">, AmbiguousDevice | UnknownDevice | NotFound | DeviceInactive> => {
+  const own = account.device === null ? [] : [{ id: account.device, name: account.deviceName ?? "" }]
+  const [itself] = fitting(own, typed, ({ name }) => name)
+  return Effect.catchTag(findDevice(account, typed), "ServerUnreachable", (error) =>
+    itself ? Effect.succeed(itself) : error,
+  )
+}
 
 export const findTeam: (server: Server, typed: string) => Lookup<Team, AmbiguousTeam | UnknownTeam | TeamError> =
   Effect.fn("findTeam")(function* (server, typed) {

@@ -89,6 +89,11 @@ it("asks which assistant when the folder does not tell", async () => {
   await world.json(["assistant", "add", "blog", "--workspace", world.otherWorkspace])
   const error = await world.failure(["threads"], { cwd: world.root })
   expect(error).toMatchObject({ code: "AmbiguousAssistant", candidates: ["blog", "shop"] })
+
+  const { handle } = await world.json(["new"])
+  expect(await world.json(["continue", handle], { cwd: world.root })).toMatchObject({ handle, assistant: "shop" })
+  expect(await world.failure(["continue"], { cwd: world.root })).toMatchObject({ code: "AmbiguousAssistant" })
+  expect(await world.failure(["continue", handle, "--assistant", "blog"])).toMatchObject({ code: "UnknownHandle" })
 })
 
 // The real `codex login` talks to OpenAI, so a script stands in for it.

@@ -70,6 +70,15 @@ it("refuses a database from a newer release", async () => {
   await expectRefusal(["threads"], "DatabaseTooNew", /newer Ally.*Upgrade/)
 })
 
+it("reads commands and options in any case or width, and leaves their values as typed", async () => {
+  const made = await world.ally(["ＮＥＷ", "－－ｔｉｔｌｅ＝ＡＢ—C=d", "--NO-OPEN", "—json"])
+  const { handle, title } = JSON.parse(made.stdout)
+  expect(title).toBe("ＡＢ—C=d")
+  expect(await world.json(["rename", handle, "—draft"])).toMatchObject({ title: "—draft" })
+  await world.json(["archive", handle])
+  expect((await world.json(["threads", "—all"])).threads).toHaveLength(1)
+})
+
 it("keeps any title as text", async () => {
   const { handle } = await world.json(["new", "--title=--all"])
   expect(await threads()).toMatchObject([{ title: "--all" }])

@@ -23,6 +23,8 @@ it("starts in the background, reports itself and stops", async () => {
   expect(await world.json(["status"])).toEqual(started)
   expect(statSync(join(world.allyHome, "host.log")).mode & 0o777).toBe(0o600)
   expect(await world.failure(["start"])).toMatchObject({ code: "HostAlreadyRunning" })
+  expect(await world.json(["start", "--detach", "--port", new URL(started.deskUrl).port])).toEqual(started)
+  expect(await world.failure(["start", "--detach", "--port", "1"])).toMatchObject({ code: "HostAlreadyRunning" })
 
   expect(await world.json(["stop"])).toEqual({ stopped: true })
   await eventually(() => !isAlive(started.pid))
@@ -52,6 +54,11 @@ it("hands relative settings on to a host in the background", async () => {
   const env = { ALLY_HOME: "../home/.ally", ALLY_CODEX: relative(world.workspace, CODEX) }
   const { handle } = await world.json(["new"], { env })
   expect(await world.json(["continue"])).toMatchObject({ handle })
+})
+
+it("finds a Codex that ALLY_CODEX names from ~, also in the host", async () => {
+  const env = { ALLY_CODEX: `~/${relative(world.home, CODEX)}` }
+  expect(await world.json(["new"], { env })).toMatchObject({ assistant: "shop" })
 })
 
 it("lists threads, and notes unattached ones, with no host", async () => {

@@ -37,12 +37,17 @@ it("describes options and arguments", async () => {
 })
 
 it("prints the version", async () => {
-  expect((await world.ally(["--version"])).stdout).toBe(`${manifest.version}\n`)
+  for (const word of ["--version", "-V", "version"])
+    expect((await world.ally([word])).stdout).toBe(`${manifest.version}\n`)
+})
+
+it("takes help as a word in a group too", async () => {
+  expect((await world.ally(["feishu", "help", "pair"])).stdout).toContain("Usage: ally feishu pair")
 })
 
 it.each([
   ["thraeds", 'Unknown command "thraeds". Did you mean threads?'],
-  ["assistant lst", 'Unknown command "lst". Did you mean list?'],
+  ["sync disable", 'Unknown command "disable". Use one of: enable, status, now, pause, resume.'],
   ["new --titel x", "Unknown option --titel. Did you mean --title?"],
   ["archive --al", "Unknown option --al"],
   ["new --title", "--title needs a value"],
@@ -50,9 +55,15 @@ it.each([
   ["new --title a --title b", "--title was given twice"],
   ["threads --all=no", "--all takes no value"],
   ["rename a2bc", "Missing argument <TITLE>"],
-  ["rename a2bc two words", 'Unexpected argument "words"'],
-  ["start --port 70000", "--port must be a number from 0 to 65535"],
-  ["start --webhook-port x", "--webhook-port must be a number from 0 to 65535"],
+  ["rename a2bc two words", 'Unexpected argument "words". Put quotes'],
+  ["tasks 登录", 'Unexpected argument "登录". A value follows an option, such as --search.'],
+  ["logout me", 'Unexpected argument "me". See'],
+  ["continue a2bc --thread a2bc", "not both"],
+  ["feishu set --language fr", "--language must be zh or en"],
+  ["tasks --limit 1e1", "--limit must be a whole number from 1 to 200"],
+  ["team invite core --days 31d", "--days must be a whole number from 1 to 30"],
+  ["start --port 70000", "--port must be a whole number from 0 to 65535"],
+  ["start --webhook-port x", "--webhook-port must be a whole number from 0 to 65535"],
   ["attach", "exactly one of"],
   ["attach --last --all", "exactly one of"],
 ])("refuses `ally %s` in one line, with exit code 2", async (line, words) => {

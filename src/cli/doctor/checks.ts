@@ -1,4 +1,5 @@
 /** What `ally doctor` looks at. A check that fails shows the same words as a command that meets the same fault. */
+import type { CliApp } from "@effect/cli/CliApp"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import { createServer } from "node:net"
@@ -125,9 +126,13 @@ const stored = Effect.fnUntraced(
   Effect.catchAll((error) => Effect.all([check("Database", Effect.fail(error))])),
 )
 
-export const runChecks = Effect.gen(function* () {
+export const runChecks: Effect.Effect<
+  ReadonlyArray<Check>,
+  never,
+  HostState | CodexExecutable | FeishuServices | FeishuClient | CliApp.Environment
+> = Effect.gen(function* () {
   const inside = yield* environments
-  const checks: ReadonlyArray<Check> = [
+  return [
     yield* check("Node", node),
     yield* check("Codex", codex),
     yield* check("Sockets", socketFolder),
@@ -135,5 +140,4 @@ export const runChecks = Effect.gen(function* () {
     ...(inside ? hostChecks(inside) : []),
     ...(yield* stored(inside)),
   ]
-  return checks
 })

@@ -1,5 +1,6 @@
 import type { HooksNotLoaded } from "../../codex/hooks.ts"
 import type { HooksFileBroken } from "../../codex/hooksFile.ts"
+import { idPrefix } from "../../domain/naming.ts"
 import type { AmbiguousTask, UnknownCursor, UnknownProject, UnknownTask } from "../../record/Journal.ts"
 import type { SpoolUnusable } from "../../record/Spool.ts"
 import { quoted, type Wording } from "./wording.ts"
@@ -17,7 +18,9 @@ export const captureWording: Wording<CaptureFailure> = {
   SpoolUnusable: ({ path, reason }) =>
     `Ally cannot use ${path} (${quoted(reason)}). Check its permissions and the disk's free space.`,
   UnknownTask: ({ typed }) =>
-    `No task has the id "${typed}". See \`ally tasks\`; one that was never uploaded needs --local.`,
+    idPrefix(typed) === undefined
+      ? `No task has the id "${typed}". Give at least the first six digits of one that \`ally tasks\` lists.`
+      : `No task has the id "${typed}". See \`ally tasks\`. One that was never uploaded needs --local, and a teammate's needs --team.`,
   AmbiguousTask: ({ typed, candidates }) =>
     `Several tasks begin with "${typed}". Give more of the id:\n  ${candidates.join("\n  ")}`,
   UnknownProject: ({ typed }) =>

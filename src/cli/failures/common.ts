@@ -3,7 +3,8 @@ import type { SqlError } from "@effect/sql/SqlError"
 import { type DatabaseUnreadable, rootReason } from "../../sql/errors.ts"
 import type { LocalError } from "../bundles.ts"
 import type { WrongUsage } from "../kit/command.ts"
-import type { ConsentRequired, Declined, SecretRequired } from "../kit/prompts.ts"
+import type { ConsentRequired, Declined } from "../kit/prompts.ts"
+import type { SecretRequired } from "../kit/secrets.ts"
 import type { UnsupportedSystem } from "../run.ts"
 import { quoted, type Wording } from "./wording.ts"
 
@@ -25,16 +26,24 @@ const SQLITE_ADVICE: ReadonlyArray<readonly [reason: RegExp, advice: string]> = 
 
 const sqliteAdvice = (reason: string): string | undefined => SQLITE_ADVICE.find(([known]) => known.test(reason))?.[1]
 
+const openingAdvice = (database: string, reason: string): string => {
+  if (/Invalid URL|not a file or/.test(reason)) {
+    return "Give a file's path, or postgres://USER:PASSWORD@HOST/NAME. A password with signs such as # or / can go in PGPASSWORD."
+  }
+  if (/:\/\/|URL$/.test(database))
+    return "Check the URL, and that PostgreSQL is running and has that user and database."
+  if (Buffer.byteLength(database) > LONGEST_SQLITE_PATH) return `Choose a path of at most ${LONGEST_SQLITE_PATH} bytes.`
+  return sqliteAdvice(reason) ?? WRITE_ADVICE
+}
+
+const fileWords = (error: PlatformError): string =>
+  `A file could not be used (${quoted(rootReason(error))}). Check its permissions and the disk's free space.`
+
 const cannotOpen = ({ database, reason }: DatabaseUnreadable): string => {
   if (/better_sqlite3\.node/.test(reason)) {
     return `Ally's SQLite addon does not load in Node ${process.versions.node}. Install Ally again with this Node; your data stays.`
   }
-  const advice = /:\/\/|URL$/.test(database)
-    ? "Check the URL, and that PostgreSQL is running."
-    : Buffer.byteLength(database) > LONGEST_SQLITE_PATH
-      ? `Choose a path of at most ${LONGEST_SQLITE_PATH} bytes.`
-      : (sqliteAdvice(reason) ?? WRITE_ADVICE)
-  return `Cannot open ${database} (${quoted(reason)}). ${advice}`
+  return `Cannot open ${database} (${quoted(reason)}). ${openingAdvice(database, reason)}`
 }
 
 export const commonWording: Wording<CommonFailure> = {
@@ -51,9 +60,7 @@ export const commonWording: Wording<CommonFailure> = {
     `${error.database} is from a newer Ally (format ${error.version}; this one reads ${error.supported}). Upgrade Ally.`,
   SqlError: (error) =>
     `Ally's database failed (${quoted(rootReason(error))}). ${sqliteAdvice(rootReason(error)) ?? "Run `ally doctor`."}`,
-  SystemError: (error) =>
-    `A file could not be used (${quoted(rootReason(error))}). Check its permissions and the disk's free space.`,
-  BadArgument: (error) =>
-    `A file could not be used (${quoted(rootReason(error))}). Check its permissions and the disk's free space.`,
+  SystemError: fileWords,
+  BadArgument: fileWords,
   ConfigError: (error) => `A setting is wrong (${quoted(error.message)}). Correct the environment variable.`,
 }

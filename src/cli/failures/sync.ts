@@ -23,10 +23,22 @@ const addressWords: Record<InvalidServerAddress["problem"], string> = {
   extras: "A server's address holds no user, password, ? or #. Leave them out, and name yourself with --user.",
 }
 
-const unreachableAdvice = (reason: string): string =>
-  /self.signed|unable to (verify|get)/.test(reason)
-    ? "If your office made its certificate, set NODE_EXTRA_CA_CERTS to the office's ca.pem."
-    : "Check the address and the network."
+const UNREACHABLE_ADVICE: ReadonlyArray<readonly [reason: RegExp, advice: string]> = [
+  [
+    /self.signed|unable to (verify|get)/,
+    "If your office made its certificate, set NODE_EXTRA_CA_CERTS to the office's ca.pem.",
+  ],
+  [/ECONNREFUSED/, "Check the address, and that the server is running."],
+]
+
+const unreachableWords = (url: string, reason: string): string => {
+  if (/wrong version number|packet length too long/.test(reason)) {
+    return `${url} does not speak HTTPS. Give the server a certificate or, if it is on this machine, use http://.`
+  }
+  const advice = UNREACHABLE_ADVICE.find(([known]) => known.test(reason))?.[1] ?? "Check the address and the network."
+  const mayWantHttps = url.startsWith("http:") && /hang up|ECONNRESET/.test(reason)
+  return `${url} cannot be reached (${quoted(reason)}). ${mayWantHttps ? "If the server has a certificate, use https://." : advice}`
+}
 
 export const syncWording: Wording<SyncFailure> = {
   InvalidLabel: ({ what, limit }) => `A ${what} needs 1 to ${limit} characters. Give another one.`,
@@ -43,7 +55,7 @@ export const syncWording: Wording<SyncFailure> = {
   UnknownDevice: ({ typed }) => `No device has the name or id "${typed}". See \`ally device list\`.`,
 
   ServerUnreachable: ({ url, reason }) =>
-    `${url} cannot be reached (${quoted(reason)}). ${unreachableAdvice(reason)}\nWhat this device recorded can be read meanwhile with \`ally tasks --local\`.`,
+    `${unreachableWords(url, reason)}\nWhat this device recorded can be read meanwhile with \`ally tasks --local\`.`,
   UnexpectedAnswer: ({ url, status }) =>
     status !== null && status >= 300 && status < 400
       ? `${url} answered with a redirect, which Ally never follows. Sign in at the server's own address.`

@@ -1,7 +1,5 @@
 /** `ally feishu connect` and `set`. */
-import * as Options from "@effect/cli/Options"
 import * as Effect from "effect/Effect"
-import * as Option from "effect/Option"
 import * as Schedule from "effect/Schedule"
 import { renderUnicodeCompact } from "uqr"
 import type { AssistantName } from "../../domain/ids.ts"
@@ -12,23 +10,21 @@ import { FeishuError } from "../../feishu/FeishuError.ts"
 import { defaultLanguage, Language, Progress, readAppId, readDomain } from "../../feishu/settings.ts"
 import { HostSignal } from "../../threads/HostSignal.ts"
 import { FeishuClient, withBundle } from "../bundles.ts"
+import { startHostForPerson } from "../host/forPerson.ts"
 import { command, WrongUsage } from "../kit/command.ts"
+import { secret } from "../kit/secrets.ts"
 import { obstacle, statusOf } from "./status.ts"
-import { assistantOption, switchOption, textOption } from "../kit/options.ts"
+import { assistantOption, choiceOption, switchOption, textOption } from "../kit/options.ts"
 import { note, result } from "../kit/output.ts"
-import { askLine, canAsk, consent, secret } from "../kit/prompts.ts"
+import { askLine, canAsk, consent } from "../kit/prompts.ts"
 import { whichAssistant } from "../threads/whichAssistant.ts"
 
 const preferences = {
-  language: Options.choice("language", Language.literals).pipe(
-    Options.withPseudoName("zh|en"),
-    Options.withDescription("The bot's language; at first en on Lark and zh elsewhere"),
-    Options.optional,
-  ),
-  progress: Options.choice("progress", Progress.literals).pipe(
-    Options.withPseudoName("sparing|lively"),
-    Options.withDescription("How often a progress card spends an API call; at first sparing"),
-    Options.optional,
+  language: choiceOption("language", Language.literals, "The bot's language; at first en on Lark and zh elsewhere"),
+  progress: choiceOption(
+    "progress",
+    Progress.literals,
+    "How often a progress card is updated, at an API call each; at first sparing",
   ),
 }
 
@@ -101,24 +97,23 @@ export const connect = command(
     const { name: assistant } = yield* whichAssistant(input.assistant)
     const [connections, access] = [yield* Connections, yield* Access]
     const earlier = (yield* connections.all).find((each) => each.assistant === assistant)
-    const domain = yield* readDomain(Option.getOrElse(input.domain, () => earlier?.origin ?? "feishu"))
+    const domain = yield* readDomain(input.domain ?? earlier?.origin ?? "feishu")
     // A webhook's keys come from the developer console, so a scan would spare nobody the visit.
-    const typedId = input.webhook && Option.isNone(input.appId) ? yield* askLine("App ID") : input.appId
-    if (input.webhook && Option.isNone(typedId)) {
+    const typedId = input.webhook && input.appId === undefined ? yield* askLine("App ID") : input.appId
+    if (input.webhook && typedId === undefined) {
       return yield* new WrongUsage({ problem: "Give the app's id with --app-id" })
     }
-    const { creator, ...app } = Option.isSome(typedId)
-      ? yield* existingApp(domain, typedId.value, input.webhook, earlier)
-      : yield* scannedApp(domain, assistant, earlier)
+    const { creator, ...app } =
+      typedId !== undefined
+        ? yield* existingApp(domain, typedId, input.webhook, earlier)
+        : yield* scannedApp(domain, assistant, earlier)
 
-    const language = Option.getOrElse(input.language, () =>
-      earlier?.origin === app.origin ? earlier.language : defaultLanguage(app.origin),
-    )
-    const progress = Option.getOrElse(input.progress, () => earlier?.progress ?? "sparing")
+    const language = input.language ?? (earlier?.origin === app.origin ? earlier.language : defaultLanguage(app.origin))
+    const progress = input.progress ?? earlier?.progress ?? "sparing"
     yield* connections.save({ assistant, ...app, language, progress })
     if (creator !== undefined) yield* access.allow(assistant, creator)
     yield* (yield* HostSignal).notify
-
+    yield* startHostForPerson
     const status = yield* statusOf(assistant)
     const allowed = yield* access.people(assistant)
     yield* result(
@@ -144,8 +139,8 @@ export const set = command(
     const { name: assistant } = yield* whichAssistant(input.assistant)
     const connections = yield* Connections
     const earlier = yield* connections.get(assistant)
-    const language = Option.getOrElse(input.language, () => earlier.language)
-    const progress = Option.getOrElse(input.progress, () => earlier.progress)
+    const language = input.language ?? earlier.language
+    const progress = input.progress ?? earlier.progress
     yield* connections.prefer(assistant, { language, progress })
     yield* (yield* HostSignal).notify
     yield* result({ assistant, language, progress }, `Language: ${language}\nProgress: ${progress}`)

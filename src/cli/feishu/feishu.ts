@@ -1,9 +1,8 @@
-import * as Args from "@effect/cli/Args"
 import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
-import type * as Option from "effect/Option"
 import * as Redacted from "effect/Redacted"
 import type { AssistantName } from "../../domain/ids.ts"
+import { lines } from "../../domain/text.ts"
 import { Access, codeLife } from "../../feishu/Access.ts"
 import { Connections } from "../../feishu/Connections.ts"
 import { readOpenId } from "../../feishu/settings.ts"
@@ -11,12 +10,12 @@ import { HostSignal } from "../../threads/HostSignal.ts"
 import { command, group } from "../kit/command.ts"
 import { connect, set } from "./connect.ts"
 import { obstacle, statusOf } from "./status.ts"
-import { assistantOption, switchOption } from "../kit/options.ts"
+import { argument, assistantOption, switchOption } from "../kit/options.ts"
 import { result } from "../kit/output.ts"
 import { consent } from "../kit/prompts.ts"
 import { whichAssistant } from "../threads/whichAssistant.ts"
 
-const connected = Effect.fnUntraced(function* (name: Option.Option<string>) {
+const connected = Effect.fnUntraced(function* (name: string | undefined) {
   return yield* (yield* Connections).get((yield* whichAssistant(name)).name)
 })
 
@@ -56,12 +55,12 @@ const pair = command(
 const showPeople = Effect.fnUntraced(function* (assistant: AssistantName, ...outcome: ReadonlyArray<string>) {
   const access = yield* Access
   const [allowed, guests] = [yield* access.people(assistant), yield* access.people(assistant, "guest")]
-  const lines = [
+  const words = lines(
     ...outcome,
     allowed.length > 0 ? `Allowed: ${allowed.join(", ")}` : "Nobody is allowed. `ally feishu pair` lets you in.",
     guests.length > 0 && `Guests: ${guests.join(", ")}`,
-  ]
-  yield* result({ assistant, allowed, guests }, lines.filter(Boolean).join("\n"))
+  )
+  yield* result({ assistant, allowed, guests }, words)
 })
 
 const people = command(
@@ -73,7 +72,10 @@ const people = command(
   }),
 )
 
-const person = { assistant: assistantOption, openId: Args.text({ name: "OPEN_ID" }) }
+const person = {
+  assistant: assistantOption,
+  openId: argument("OPEN_ID", "Their open id for this app, which begins with ou_"),
+}
 
 const allow = command(
   "allow",
@@ -84,7 +86,7 @@ const allow = command(
     const openId = yield* readOpenId(input.openId)
     yield* consent(
       input.guest
-        ? `${openId} will be able to prompt Codex in groups, and so read the files that Codex can on this machine.`
+        ? `${openId} will be able to prompt Codex in groups, and so do on this machine all that Codex may do without an approval.`
         : `${openId} will be able to read the threads of ${assistant} and run code on this machine.`,
     )
     yield* (yield* Access).allow(assistant, openId, input.guest ? "guest" : "allowed")

@@ -1,13 +1,18 @@
 /** How an assistant's bot is doing, in words. */
+import type { SqlError } from "@effect/sql/SqlError"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import type { AssistantName } from "../../domain/ids.ts"
 import { Connections, type FeishuStatus } from "../../feishu/Connections.ts"
-import { HostState } from "../../threads/HostState.ts"
+import { HostState, type HostStateError } from "../../threads/HostState.ts"
 
-export const statusOf = Effect.fnUntraced(function* (assistant: AssistantName) {
-  return yield* (yield* Connections).status(assistant, Option.isSome(yield* (yield* HostState).running))
-})
+export const statusOf: (
+  assistant: AssistantName,
+) => Effect.Effect<FeishuStatus, SqlError | HostStateError, Connections | HostState> = Effect.fnUntraced(
+  function* (assistant) {
+    return yield* (yield* Connections).status(assistant, Option.isSome(yield* (yield* HostState).running))
+  },
+)
 
 export const isDeaf = ({ state }: FeishuStatus): boolean => state === "failed" || state === "reconnecting"
 

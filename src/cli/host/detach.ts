@@ -6,7 +6,7 @@ import { spawn } from "node:child_process"
 import { closeSync, mkdirSync, openSync } from "node:fs"
 import { dirname, resolve } from "node:path"
 import { CA_VARIABLES } from "../../codex/variables.ts"
-import { allyHome } from "../../sql/home.ts"
+import { allyHome, expandHome } from "../../sql/home.ts"
 import { rootReason } from "../../sql/errors.ts"
 import { HostState } from "../../threads/HostState.ts"
 import { type EnsureError, HostFailed, type HostSettings } from "./HostLauncher.ts"
@@ -28,7 +28,9 @@ export const hostEnvironment = (home: string): NodeJS.ProcessEnv => {
   const paths = ["ALLY_CODEX", "CODEX_HOME", ...CA_VARIABLES].flatMap((name) => {
     const value = process.env[name]?.trim()
     // Codex may be named as a command, for PATH to find.
-    return value && (name !== "ALLY_CODEX" || value.includes("/")) ? [[name, resolve(value)]] : []
+    return value && (name !== "ALLY_CODEX" || value.includes("/"))
+      ? [[name, resolve(name === "ALLY_CODEX" ? expandHome(value) : value)]]
+      : []
   })
   return { ...process.env, ...Object.fromEntries(paths), ALLY_HOME: home }
 }

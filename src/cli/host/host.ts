@@ -18,8 +18,11 @@ import { note, result } from "../kit/output.ts"
 import { addFirstAssistant } from "../threads/firstAssistant.ts"
 
 export const hostOptions = {
-  port: portOption("port", "The desk's port; 0 picks a free one (default: 7400 if it is free)"),
-  webhookPort: portOption("webhook-port", "The port for Feishu's webhook; 0 picks a free one"),
+  port: portOption("port", "The desk's port; 7400 unless given or taken, and 0 picks a free one"),
+  webhookPort: portOption(
+    "webhook-port",
+    "The port for Feishu's webhook, which is remembered; 7391 at first, and 0 picks a free one",
+  ),
   keepAwake: switchOption("keep-awake", "Hold off idle sleep all the time, and not only during a turn"),
 }
 
@@ -33,12 +36,13 @@ const startDetached = Effect.fn("startDetached")(function* (
   wanted: HostSettings,
   firstAssistant: Assistant | undefined,
 ) {
-  const started = yield* ensureHost(wanted)
-  if (!started && wanted.webhookPort && wanted.webhookPort !== (yield* (yield* Connections).listener).port) {
-    return yield* new HostAlreadyRunning()
-  }
-  if (wanted.keepAwake && Option.exists(yield* (yield* HostState).running, ({ keepAwake }) => !keepAwake)) {
-    return yield* new HostAlreadyRunning()
+  if (!(yield* ensureHost(wanted))) {
+    const host = Option.getOrUndefined(yield* (yield* HostState).running)
+    const lacks =
+      (wanted.port && wanted.port !== Number(URL.parse(host?.deskUrl ?? "")?.port)) ||
+      (wanted.webhookPort && wanted.webhookPort !== (yield* (yield* Connections).listener).port) ||
+      (wanted.keepAwake && !host?.keepAwake)
+    if (lacks) return yield* new HostAlreadyRunning()
   }
   yield* printStatus("Stop it with `ally stop`.")
   if (firstAssistant) yield* adviseLogin(firstAssistant)

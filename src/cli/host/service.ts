@@ -6,6 +6,7 @@ import * as Record from "effect/Record"
 import { dirname } from "node:path"
 import { CodexExecutable } from "../../codex/CodexExecutable.ts"
 import { CA_VARIABLES, PROXY_VARIABLES, variablesOf } from "../../codex/variables.ts"
+import { lines } from "../../domain/text.ts"
 import { allyHome } from "../../sql/home.ts"
 import { Assistants } from "../../threads/Assistants.ts"
 import { HostState } from "../../threads/HostState.ts"
@@ -59,12 +60,12 @@ const install = command(
     const variables = yield* carriedVariables
     const names = Object.keys(variables)
     yield* manager.reach
-    const plan = [
+    const plan = lines(
       `${name} will start the host now, at every login and after a crash, as ${file} tells it.`,
       `${script}, which only you can read, will hold this terminal's ${names.join(", ")}.`,
       Option.isSome(yield* host.running) && "The host that runs now will be stopped first, and terminals cut off.",
-    ]
-    yield* consent(plan.filter(Boolean).join("\n"))
+    )
+    yield* consent(plan)
 
     yield* host.stop({ force: false })
     const args = ["host", "--service", ...hostArguments(settings)]
@@ -76,11 +77,11 @@ const install = command(
       manager.enable,
       startService(manager),
     ]).pipe(Effect.onError(() => (wasInstalled ? Effect.void : Effect.ignore(removeService))))
-    const words = [
+    const words = lines(
       `The host is running under ${name}. Run this again when your PATH, proxy or keys change.`,
       name === "systemd" && "To keep it running while you are logged out, run `loginctl enable-linger`.",
-    ]
-    yield* result({ manager: name, file, script, variables: names }, words.filter(Boolean).join("\n"))
+    )
+    yield* result({ manager: name, file, script, variables: names }, words)
   }, withBundle(FeishuServices)),
 )
 

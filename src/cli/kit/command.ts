@@ -1,10 +1,9 @@
 /**
  * How a command is declared:
  *
- *     action({ handle: Args.text({ name: "HANDLE" }) }, ({ handle }) => …)
+ *     action({ handle: argument("HANDLE", "The thread") }, ({ handle }) => …)
  *
- * Options and arguments are @effect/cli's. Give each option `Options.withDescription`, and `Options.withPseudoName`
- * if it takes a value. `--json`, `--yes` and `--help` are added for you.
+ * `options.ts` makes the options and arguments, which are @effect/cli's. `--json`, `--yes` and `--help` are added for you.
  */
 import * as CliConfig from "@effect/cli/CliConfig"
 import * as Command from "@effect/cli/Command"
@@ -67,9 +66,10 @@ export const action = <const Config extends Command.Command.Config, E, R>(
       const directive = yield* CommandDescriptor.parse(descriptor(), ["ally", ...args], CliConfig.defaultConfig).pipe(
         Effect.mapError(({ error }) => new WrongUsage({ problem: plainText(error).join(". ") })),
       )
-      if (directive._tag === "UserDefined" && directive.leftover.length === 0) return handler(directive.value)
-      const extra = directive._tag === "UserDefined" ? directive.leftover[0] : args.at(-1)
-      return yield* new WrongUsage({ problem: `Unexpected argument "${extra}". Put quotes around text with spaces` })
+      // The library has flags of its own, such as --wizard, which it finds even among the arguments.
+      return directive._tag === "UserDefined"
+        ? handler(directive.value)
+        : yield* new WrongUsage({ problem: `Unexpected argument "${args.at(-1)}"` })
     }),
   }
 }

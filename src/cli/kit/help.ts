@@ -10,7 +10,7 @@ const spelled = ({ name, value }: Parameter): string => (value === undefined ? n
 export const topHelp = (sections: ReadonlyArray<Section<unknown, unknown>>): string => {
   const column = Math.max(...sections.flatMap(({ entries }) => entries.map(({ name }) => name.length)))
   return [
-    "Ally keeps one Codex thread with you, from the terminal to Feishu and back.",
+    "Ally keeps one Codex thread with you, from the terminal to Feishu and back, and a record of your work on every device.",
     "Usage: ally <command> [options]",
     ...sections.flatMap(({ heading, entries }) => {
       const rows = entries.map(({ name, summary }) => [name.padEnd(column), summary])

@@ -65,6 +65,13 @@ export const table = (rows: ReadonlyArray<ReadonlyArray<string>>, indent = ""): 
     indent,
   )
 
+/** A table under its headings, or `none` in place of an empty one. */
+export const tableOr = (
+  none: string,
+  headings: ReadonlyArray<string>,
+  rows: ReadonlyArray<ReadonlyArray<string>>,
+): string => (rows.length === 0 ? none : table([headings, ...rows]))
+
 const units = [
   { name: "m", length: 60_000 },
   { name: "h", length: 3_600_000 },

@@ -27,6 +27,7 @@ export const surveyWords = ({ homes }: Survey): string => {
   return lines(
     "Ally will copy the prompts and final answers of these Codex threads into its journal on this machine:",
     table(rows, "  "),
+    "That includes turns from while recording was off.",
     "Recognised secrets are masked, and what you excluded or deleted is left out. Nothing is uploaded.",
   )
 }

@@ -1,5 +1,4 @@
 /** `ally link` and `ally unlink`. */
-import * as Args from "@effect/cli/Args"
 import * as Effect from "effect/Effect"
 import { shortId } from "../../domain/naming.ts"
 import { lines } from "../../domain/text.ts"
@@ -7,6 +6,7 @@ import { Accounts } from "../../record/Accounts.ts"
 import { readTask } from "../../record/serverLookups.ts"
 import { SyncClient } from "../../record/SyncClient.ts"
 import { action } from "../kit/command.ts"
+import { argument } from "../kit/options.ts"
 import { result } from "../kit/output.ts"
 import { taskName } from "./taskLists.ts"
 import { taskArgument } from "./taskOptions.ts"
@@ -14,7 +14,7 @@ import { taskArgument } from "./taskOptions.ts"
 export const link = action(
   {
     id: taskArgument,
-    other: Args.text({ name: "OTHER" }).pipe(Args.withDescription("The task that becomes part of it")),
+    other: argument("OTHER", "The task that becomes part of it"),
   },
   Effect.fn("ally link")(function* (input) {
     const account = yield* (yield* Accounts).current

@@ -1,5 +1,4 @@
 /** `ally project`. */
-import * as Args from "@effect/cli/Args"
 import * as Effect from "effect/Effect"
 import { shortId, typedLabel } from "../../domain/naming.ts"
 import { Accounts } from "../../record/Accounts.ts"
@@ -7,13 +6,12 @@ import { findProject } from "../../record/serverLookups.ts"
 import { SyncClient } from "../../record/SyncClient.ts"
 import { eachUsing, ReadingServices, RecordServices } from "../bundles.ts"
 import { command, group } from "../kit/command.ts"
+import { argument } from "../kit/options.ts"
 import { result } from "../kit/output.ts"
+import { tableOr } from "../kit/text.ts"
 import { inScope, optionalTeam } from "../teams/teamOptions.ts"
-import { table } from "../kit/text.ts"
 
-const projectArgument = Args.text({ name: "PROJECT" }).pipe(
-  Args.withDescription("Its alias or id, as `ally project list` shows"),
-)
+const projectArgument = argument("PROJECT", "Its alias or id, as `ally project list` shows")
 
 const list = command(
   "list",
@@ -29,7 +27,7 @@ const list = command(
       alias,
     ])
     const none = "No projects yet. One appears with its first uploaded task."
-    yield* result({ projects }, rows.length === 0 ? none : table([["ID", "DEVICE", "TASKS", "ALIAS"], ...rows]))
+    yield* result({ projects }, tableOr(none, ["ID", "DEVICE", "TASKS", "ALIAS"], rows))
   }),
 )
 
@@ -38,7 +36,7 @@ const rename = command(
   "Give a project another alias on the server",
   {
     project: projectArgument,
-    alias: Args.text({ name: "ALIAS" }),
+    alias: argument("ALIAS", "What readers see from now on"),
   },
   Effect.fn("ally project rename")(function* (input) {
     const alias = yield* typedLabel("project alias", input.alias)
@@ -55,7 +53,7 @@ const link = command(
   "Show two devices' projects as one",
   {
     project: projectArgument,
-    other: Args.text({ name: "OTHER" }).pipe(Args.withDescription("The project that becomes part of it")),
+    other: argument("OTHER", "The project that becomes part of it"),
   },
   Effect.fn("ally project link")(function* (input) {
     const account = yield* (yield* Accounts).current

@@ -1,6 +1,5 @@
 /** `ally record …` */
 import * as Effect from "effect/Effect"
-import * as Option from "effect/Option"
 import { shortId } from "../../domain/naming.ts"
 import { Backfill } from "../../record/Backfill.ts"
 import { Collector } from "../../record/Collector.ts"
@@ -12,27 +11,29 @@ import { HostSignal } from "../../threads/HostSignal.ts"
 import { existingFolder } from "../../threads/workspace.ts"
 import { command, group, WrongUsage } from "../kit/command.ts"
 import { backfillWords, surveyWords } from "./historyWords.ts"
-import { expandHome, textOption } from "../kit/options.ts"
+import { pathOption, textOption } from "../kit/options.ts"
 import { result } from "../kit/output.ts"
 import { progressBar } from "../kit/progress.ts"
 import { consent } from "../kit/prompts.ts"
-
-type Given<Name extends string> = Readonly<Record<Name, Option.Option<string>>>
+import { projectOrTask, taskOption } from "./taskOptions.ts"
 
 const drain = Effect.flatMap(Collector, (collector) => collector.drain)
 
 const homeOptions = {
-  codexHome: textOption("codex-home", "DIR", "Only this Codex home"),
+  codexHome: pathOption("codex-home", "DIR", "Only this Codex home"),
   assistant: textOption("assistant", "NAME", "Only this assistant's Codex home"),
 }
 
 /** Nothing when no home is named. */
-const namedHome = Effect.fnUntraced(function* ({ codexHome, assistant }: Given<"codexHome" | "assistant">) {
-  if (Option.isSome(codexHome) && Option.isSome(assistant)) {
+const namedHome = Effect.fnUntraced(function* ({
+  codexHome,
+  assistant,
+}: Record<keyof typeof homeOptions, string | undefined>) {
+  if (codexHome !== undefined && assistant !== undefined) {
     return yield* new WrongUsage({ problem: "Give --codex-home or --assistant, not both" })
   }
-  if (Option.isSome(assistant)) return (yield* (yield* Assistants).get(assistant.value)).codexHome
-  return Option.isSome(codexHome) ? yield* existingFolder(expandHome(codexHome.value)) : undefined
+  if (assistant !== undefined) return (yield* (yield* Assistants).get(assistant)).codexHome
+  return codexHome === undefined ? undefined : yield* existingFolder(codexHome)
 })
 
 const enable = command(
@@ -84,15 +85,14 @@ const backfill = command(
 )
 
 const subjectOptions = {
-  project: textOption("project", "DIR", "The project that this folder is in"),
-  task: textOption("task", "ID", "One task, by its id or the start of it"),
+  project: pathOption("project", "DIR", "The project that this folder is in"),
+  task: taskOption,
 }
 
-const namedSubject = Effect.fnUntraced(function* ({ project, task }: Given<"project" | "task">) {
+const namedSubject = Effect.fnUntraced(function* (options: Record<keyof typeof subjectOptions, string | undefined>) {
+  const subject = yield* projectOrTask(options)
   yield* drain
-  if (Option.isSome(project) && Option.isNone(task)) return { folder: expandHome(project.value) }
-  if (Option.isSome(task) && Option.isNone(project)) return { task: yield* (yield* Journal).resolve(task.value) }
-  return yield* new WrongUsage({ problem: "Give either --project DIR or --task ID" })
+  return "task" in subject ? { task: yield* (yield* Journal).resolve(subject.task) } : subject
 })
 
 const nameOf = ({ id, folder }: Exclusion): string => folder ?? `task ${shortId(id)}`

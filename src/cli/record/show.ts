@@ -9,9 +9,9 @@ import { readTask } from "../../record/serverLookups.ts"
 import { SyncClient } from "../../record/SyncClient.ts"
 import { action } from "../kit/command.ts"
 import { type Span, styledResult } from "../kit/output.ts"
+import { currentScreen } from "../kit/screen.ts"
 import { eventSpans, taskHeading } from "./taskLists.ts"
-import { pagingOf, readingOptions, scopeToRead, taskArgument } from "./taskOptions.ts"
-import { currentScreen } from "../threads/threadLists.ts"
+import { moreWords, readingOptions, scopeToRead, taskArgument } from "./taskOptions.ts"
 
 type Page = Pick<EventPage, "task" | "events" | "next">
 
@@ -24,8 +24,7 @@ const printPage = Effect.fnUntraced(function* ({ task, events, next }: Page, abo
   ])
 })
 
-const printAlone = (page: Page): Effect.Effect<void> =>
-  printPage(page, taskHeading(page.task), page.next === null ? "" : `\n\nFor more, add --cursor=${page.next}`)
+const printAlone = (page: Page): Effect.Effect<void> => printPage(page, taskHeading(page.task), moreWords(page.next))
 
 const followTask = Effect.fnUntraced(function* (account: Account, team: TeamId | undefined, first: EventPage) {
   const { id } = first.task
@@ -47,7 +46,7 @@ const followTask = Effect.fnUntraced(function* (account: Account, team: TeamId |
 export const show = action(
   { id: taskArgument, ...readingOptions },
   Effect.fn("ally show")(function* (input) {
-    const paging = yield* pagingOf(input)
+    const paging = { limit: input.limit, cursor: input.cursor }
     const scope = yield* scopeToRead(input)
     if (scope === undefined) {
       yield* (yield* Collector).drain

@@ -4,9 +4,9 @@ import type { TaskState } from "../../domain/taskSummary.ts"
 import type { Snippet, Task, TaskEvent } from "../../protocol/reads.ts"
 import type { LocalTask } from "../../record/Journal.ts"
 import type { Span } from "../kit/output.ts"
+import { fittedTable, type Screen } from "../kit/screen.ts"
 import { localWords } from "../sync/syncWords.ts"
-import { ago, clip, columnsTable, count, oneLine } from "../kit/text.ts"
-import { fitted, type Screen } from "../threads/threadLists.ts"
+import { ago, clip, count, oneLine } from "../kit/text.ts"
 
 type Listed = Task & Partial<Pick<LocalTask, "handle" | "staysLocal">>
 
@@ -32,14 +32,9 @@ const highlighted = ({ text, matches }: Snippet): ReadonlyArray<Span> => {
   return ["\n    ", ...spans, line.slice(matches.at(-1)?.[1] ?? 0)]
 }
 
-interface Column {
-  readonly heading: string
-  readonly cell: (task: Listed) => string
-}
-
 /** A heading and a row for each task. */
-const tableLines = (tasks: ReadonlyArray<Listed>, screen: Screen, ofTeam: boolean): ReadonlyArray<string> => {
-  const candidates: ReadonlyArray<Column | false> = [
+const tableLines = (tasks: ReadonlyArray<Listed>, screen: Screen, ofTeam: boolean): ReadonlyArray<string> =>
+  fittedTable(tasks, screen, [
     { heading: "ID", cell: ({ id }) => shortId(id) },
     tasks.some(({ handle }) => handle) && { heading: "HANDLE", cell: ({ handle }) => handle ?? "-" },
     { heading: "ACTIVE", cell: ({ lastActiveAt }) => ago(Date.parse(lastActiveAt), screen.now) },
@@ -58,10 +53,7 @@ const tableLines = (tasks: ReadonlyArray<Listed>, screen: Screen, ofTeam: boolea
         cell: ({ device }) => clip(device, LABEL_CELLS),
       },
     { heading: "TITLE", cell: ({ title }) => title || "(no text)" },
-  ]
-  const shown = candidates.filter((column) => column !== false)
-  return fitted(columnsTable(shown.map(({ heading, cell }) => [heading].concat(tasks.map(cell)))), screen).split("\n")
-}
+  ]).split("\n")
 
 export const taskTable = (tasks: ReadonlyArray<Listed>, screen: Screen, ofTeam: boolean): ReadonlyArray<Span> => {
   const [heading = "", ...rows] = tableLines(tasks, screen, ofTeam)

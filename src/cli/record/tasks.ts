@@ -1,6 +1,5 @@
 /** `ally tasks`. */
 import * as Effect from "effect/Effect"
-import * as Option from "effect/Option"
 import { LIMITS } from "../../domain/event.ts"
 import { shortId } from "../../domain/naming.ts"
 import type { TaskId } from "../../domain/recordIds.ts"
@@ -13,9 +12,9 @@ import { SyncClient } from "../../record/SyncClient.ts"
 import { action, WrongUsage } from "../kit/command.ts"
 import { textOption } from "../kit/options.ts"
 import { result, styledResult } from "../kit/output.ts"
+import { currentScreen } from "../kit/screen.ts"
 import { changeLine, taskTable } from "./taskLists.ts"
-import { pagingOf, readingOptions, scopeToRead } from "./taskOptions.ts"
-import { currentScreen } from "../threads/threadLists.ts"
+import { moreWords, readingOptions, scopeToRead } from "./taskOptions.ts"
 
 const printPage = Effect.fnUntraced(function* (
   { tasks, next }: Omit<TaskPage, "changes">,
@@ -23,10 +22,9 @@ const printPage = Effect.fnUntraced(function* (
   ofTeam = false,
 ) {
   const screen = yield* currentScreen
-  const more = next === null ? "" : `\n\nFor more, add --cursor=${next}`
   yield* styledResult({ tasks, next }, () => [
     ...(tasks.length > 0 ? taskTable(tasks, screen, ofTeam) : [whenEmpty]),
-    more,
+    moreWords(next),
   ])
 })
 
@@ -49,16 +47,15 @@ export const tasks = action(
     ...readingOptions,
   },
   Effect.fn("ally tasks")(function* (input) {
-    const paging = yield* pagingOf(input)
-    const [search, typedProject] = [Option.getOrUndefined(input.search), Option.getOrUndefined(input.project)]
+    const paging = { limit: input.limit, cursor: input.cursor }
+    const { search, project: typedProject, member: typedMember } = input
     if ((search ?? "").length > LIMITS.nameCharacters) {
       return yield* new WrongUsage({ problem: `--search takes at most ${LIMITS.nameCharacters} characters` })
     }
     if (input.follow && search !== undefined) {
       return yield* new WrongUsage({ problem: "--follow cannot go with --search" })
     }
-    const typedMember = Option.getOrUndefined(input.member)
-    if (typedMember !== undefined && Option.isNone(input.team)) {
+    if (typedMember !== undefined && input.team === undefined) {
       return yield* new WrongUsage({ problem: "--member needs --team" })
     }
     const noMatch = (search ?? typedProject ?? typedMember) === undefined ? undefined : "No task matches."

@@ -1,28 +1,16 @@
 /** `ally server`: the commands that look after its database. */
-import * as Args from "@effect/cli/Args"
-import * as Options from "@effect/cli/Options"
 import * as Effect from "effect/Effect"
-import * as Option from "effect/Option"
 import { resolve } from "node:path"
 import { backUp } from "../../cloud/data/backup.ts"
 import { copyToPostgres } from "../../cloud/data/copy.ts"
 import { acceptAsLatest, type Restored, restoreFrom, restoreInPlace } from "../../cloud/data/restore.ts"
 import { isPostgres, nameOf, upgrade } from "../../sql/ServerDatabase.ts"
 import { command, WrongUsage } from "../kit/command.ts"
-import { expandHome, parsedOption, switchOption } from "../kit/options.ts"
+import { optional, pathArgument, requiredOption, switchOption } from "../kit/options.ts"
 import { note, result } from "../kit/output.ts"
 import { consent } from "../kit/prompts.ts"
 import { chosenDatabase, database } from "./database.ts"
 import { count, shellWord, table } from "../kit/text.ts"
-
-/** A bare number is refused, since a wrong guess at its unit would delete records. */
-export const retentionOption = parsedOption(
-  "retention",
-  "DAYS",
-  "Remove events this long after they arrive, such as 90d; kept until deleted unless given",
-  "a number of days, such as 90d",
-  (typed) => Number(/^([1-9]\d{0,4}) *(?:d|days?|天)$/.exec(typed)?.[1]) || undefined,
-)
 
 const migrate = command(
   "migrate",
@@ -39,9 +27,9 @@ const migrate = command(
 const backup = command(
   "backup",
   "Back up a SQLite database, even while the server runs",
-  { file: Args.text({ name: "FILE" }).pipe(Args.withDescription("A new file")), database },
+  { file: pathArgument("FILE", "A new file"), database },
   Effect.fn("ally server backup")(function* (flags) {
-    const file = resolve(expandHome(flags.file))
+    const file = resolve(flags.file)
     const bytes = yield* backUp(yield* chosenDatabase(flags.database), file)
     yield* result(
       { file, bytes },
@@ -72,10 +60,7 @@ const restore = command(
   "restore",
   "Go back to a backup, with every share suspended",
   {
-    file: Args.text({ name: "FILE" }).pipe(
-      Args.withDescription("A SQLite backup; leave it out if the database already holds the backup"),
-      Args.optional,
-    ),
+    file: optional(pathArgument("FILE", "A SQLite backup; leave it out if the database already holds the backup")),
     nothingLost: switchOption("nothing-lost", "No server has run since this copy was made, so end nothing"),
     database,
   },
@@ -83,7 +68,7 @@ const restore = command(
     const url = yield* chosenDatabase(flag)
     const name = nameOf(url)
     if (nothingLost) {
-      if (Option.isSome(file))
+      if (file !== undefined)
         return yield* new WrongUsage({ problem: "--nothing-lost takes no FILE. Name the file with --database" })
       yield* consent(
         `Ally will serve ${name} as it is. If a server has run on another copy since, shares that were revoked there come back.`,
@@ -91,12 +76,12 @@ const restore = command(
       yield* acceptAsLatest(url)
       return yield* result({ database: name, ended: null }, `${name} can be served as it is.`)
     }
-    if (Option.isNone(file)) {
+    if (file === undefined) {
       yield* consent(`Ally will treat ${name} as a restored backup. Stop its servers first.\n${ENDS}`)
       const restored = yield* restoreInPlace(url)
       return yield* result({ database: name, ...restored }, restoredWords(restored))
     }
-    const from = resolve(expandHome(file.value))
+    const from = resolve(file)
     yield* consent(`Ally will put ${from} in the place of ${name}.\n${ENDS}`)
     const restored = yield* restoreFrom(from, url)
     const aside = restored.replaced
@@ -110,10 +95,7 @@ const copy = command(
   "copy",
   "Move the record from SQLite to an empty PostgreSQL database",
   {
-    to: Options.text("to").pipe(
-      Options.withPseudoName("URL"),
-      Options.withDescription("A postgres:// URL; its password may be in PGPASSWORD"),
-    ),
+    to: requiredOption("to", "URL", "A postgres:// URL; its password may be in PGPASSWORD"),
     database,
   },
   Effect.fn("ally server copy")(function* (flags) {

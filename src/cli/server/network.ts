@@ -1,11 +1,10 @@
 /** The options of `ally server start` that say who can reach it, and how. */
 import type * as Command from "@effect/cli/Command"
 import * as Effect from "effect/Effect"
-import * as Option from "effect/Option"
 import { isLoopback, parseNetworks } from "../../cloud/http/networks.ts"
 import type { ServeOptions } from "../../cloud/http/serve.ts"
 import { WrongUsage } from "../kit/command.ts"
-import { expandHome, parsedOption, portOption, textOption } from "../kit/options.ts"
+import { parsedOption, pathOption, portOption } from "../kit/options.ts"
 
 const DEFAULTS = { host: "127.0.0.1", port: 7410, drainSeconds: 5 }
 
@@ -21,9 +20,9 @@ const hostOption = (name: string, description: string) =>
 
 export const networkOptions = {
   host: hostOption("host", "The address to listen on"),
-  port: portOption("port", `${DEFAULTS.port} unless given; 0 picks a free one`),
-  cert: textOption("tls-cert", "FILE", "Serve HTTPS with this certificate, which is read again when it changes"),
-  key: textOption("tls-key", "FILE", "The certificate's private key"),
+  port: portOption("port", `The port to listen on; ${DEFAULTS.port} unless given, and 0 picks a free one`),
+  cert: pathOption("tls-cert", "FILE", "Serve HTTPS with this certificate, which is read again when it changes"),
+  key: pathOption("tls-key", "FILE", "The certificate's private key"),
   proxies: parsedOption(
     "trusted-proxy",
     "LIST",
@@ -46,10 +45,8 @@ export const networkSettings: (
   flags: Command.Command.ParseConfig<typeof networkOptions>,
 ) => Effect.Effect<Omit<ServeOptions, "requestsPerSecond">, WrongUsage> = Effect.fnUntraced(function* (flags) {
   const { host = DEFAULTS.host, port = DEFAULTS.port, cert, key, proxies, metricsPort, metricsHost } = flags
-  const tls = Option.getOrUndefined(
-    Option.all({ cert: Option.map(cert, expandHome), key: Option.map(key, expandHome) }),
-  )
-  if (Option.isSome(cert) !== Option.isSome(key)) {
+  const tls = cert && key ? { cert, key } : undefined
+  if (!tls && (cert || key)) {
     return yield* new WrongUsage({ problem: "--tls-cert and --tls-key go together" })
   }
   if (!isLoopback(host) && !tls && !proxies) {

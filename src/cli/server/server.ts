@@ -3,21 +3,30 @@ import * as Effect from "effect/Effect"
 import type { Urls } from "../../cloud/http/serve.ts"
 import { DEFAULT_QUOTA_BYTES } from "../../cloud/ServerSettings.ts"
 import { command, group } from "../kit/command.ts"
-import { parsedOption } from "../kit/options.ts"
+import { numberOption, parsedOption } from "../kit/options.ts"
 import { result } from "../kit/output.ts"
-import { dataCommands, retentionOption } from "./data.ts"
+import { dataCommands } from "./data.ts"
 import { chosenDatabase, database } from "./database.ts"
 import { networkOptions, networkSettings } from "./network.ts"
 import { ServerLauncher } from "./ServerLauncher.ts"
 import { userCommands } from "./users.ts"
 
-const DEFAULTS = { requestsPerSecond: 500 }
+const REQUESTS_PER_SECOND = 500
 
 /** A bare number is refused: 5 could mean bytes or gigabytes. */
 const bytesOf = (typed: string): number | undefined => {
   const [, amount, unit] = /^(\d+(?:\.\d+)?) *(b|[kmgt](?:i?b)?)$/.exec(typed) ?? []
   return unit === undefined ? undefined : Math.floor(Number(amount) * 1024 ** "bkmgt".indexOf(unit.charAt(0)))
 }
+
+/** A bare number is refused, since a wrong guess at its unit would delete records. */
+const retention = parsedOption(
+  "retention",
+  "DAYS",
+  "Remove events this long after they arrive, such as 90d; kept until deleted unless given",
+  "a number of days, such as 90d",
+  (typed) => Number(/^([1-9]\d{0,4}) *(?:d|days?|天)$/.exec(typed)?.[1]) || undefined,
+)
 
 const start = command(
   "start",
@@ -32,13 +41,12 @@ const start = command(
       "a size such as 500MB or 5GB",
       bytesOf,
     ),
-    retention: retentionOption,
-    rate: parsedOption(
+    retention,
+    rate: numberOption(
       "rate-limit",
-      "N",
-      `Requests a second for one account; ${DEFAULTS.requestsPerSecond} unless given`,
-      "a whole number above 0",
-      (typed) => (/^[1-9]\d{0,8}$/.test(typed) ? Number(typed) : undefined),
+      1,
+      1_000_000_000,
+      `Requests a second for one account; ${REQUESTS_PER_SECOND} unless given`,
     ),
   },
   Effect.fn("ally server start")(function* (flags) {
@@ -47,7 +55,7 @@ const start = command(
       database: yield* chosenDatabase(flags.database),
       quotaBytes: flags.quota ?? DEFAULT_QUOTA_BYTES,
       retentionDays: flags.retention ?? null,
-      requestsPerSecond: flags.rate ?? DEFAULTS.requestsPerSecond,
+      requestsPerSecond: flags.rate ?? REQUESTS_PER_SECOND,
     }
     const advice = "Add a user with `ally server add-user NAME`. Ctrl-C stops the server."
     const announce = (urls: Urls) =>

@@ -1,21 +1,19 @@
 /** `ally server`: the commands for accounts. */
-import * as Args from "@effect/cli/Args"
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
-import type * as Option from "effect/Option"
 import type { Outcome } from "../../cloud/users.ts"
 import { command } from "../kit/command.ts"
-import { switchOption } from "../kit/options.ts"
+import { argument } from "../kit/options.ts"
 import { result } from "../kit/output.ts"
-import { consent, password } from "../kit/prompts.ts"
+import { consent } from "../kit/prompts.ts"
+import { newSecret, PASSWORD, passwordStdin } from "../kit/secrets.ts"
 import { chosenDatabase, database } from "./database.ts"
 import { ServerLauncher } from "./ServerLauncher.ts"
-import { ago, count, shellWord, table } from "../kit/text.ts"
+import { ago, count, shellWord, tableOr } from "../kit/text.ts"
 
-const name = Args.text({ name: "NAME" })
-const passwordStdin = switchOption("password-stdin", "Read the password from stdin")
+const name = argument("NAME", "The name that they sign in with")
 
-const usersIn = (flag: Option.Option<string>) =>
+const usersIn = (flag: string | undefined) =>
   Effect.zipWith(ServerLauncher, chosenDatabase(flag), (launcher, url) => launcher.users(url))
 
 const signsIn = (user: string): string => `signs in with \`ally login URL --user ${shellWord(user)}\``
@@ -28,7 +26,10 @@ const addUser = command(
   "Make an account that can sign in",
   { name, passwordStdin, database },
   Effect.fn("ally server add-user")(function* (flags) {
-    const user = yield* (yield* usersIn(flags.database)).add(flags.name, yield* password(flags.passwordStdin))
+    const user = yield* (yield* usersIn(flags.database)).add(
+      flags.name,
+      yield* newSecret(PASSWORD, flags.passwordStdin),
+    )
     yield* result(user, `Added ${user.name}, who ${signsIn(user.name)}.`)
   }),
 )
@@ -49,9 +50,11 @@ const users = command(
     ])
     yield* result(
       { users: accounts.map((user) => ({ ...user, lastSyncAt: user.lastSyncAt && new Date(user.lastSyncAt) })) },
-      rows.length === 0
-        ? "There are no users. Add one with `ally server add-user NAME`."
-        : table([["NAME", "STATE", "SESSIONS", "TEXT", "LAST SYNC"], ...rows]),
+      tableOr(
+        "There are no users. Add one with `ally server add-user NAME`.",
+        ["NAME", "STATE", "SESSIONS", "TEXT", "LAST SYNC"],
+        rows,
+      ),
     )
   }),
 )
@@ -62,7 +65,7 @@ const resetPassword = command(
   { name, passwordStdin, database },
   Effect.fn("ally server reset-password")(function* (flags) {
     const accounts = yield* usersIn(flags.database)
-    const outcome = yield* accounts.resetPassword(flags.name, yield* password(flags.passwordStdin))
+    const outcome = yield* accounts.resetPassword(flags.name, yield* newSecret(PASSWORD, flags.passwordStdin))
     const next = outcome.disabled ? "is still disabled" : signsIn(outcome.name)
     yield* result(outcome, `Set the password of ${outcome.name}, who ${next}.\n${endedWords(outcome)}`)
   }),

@@ -1,12 +1,12 @@
 /** `ally login`, `logout` and `account`. */
-import * as Args from "@effect/cli/Args"
-import * as Options from "@effect/cli/Options"
 import * as Effect from "effect/Effect"
 import * as Redacted from "effect/Redacted"
+import * as Schema from "effect/Schema"
 import { typedInvite } from "../../domain/inviteLink.ts"
 import { typedLabel } from "../../domain/naming.ts"
 import { serverAddress } from "../../domain/serverAddress.ts"
 import { lines } from "../../domain/text.ts"
+import { Secret } from "../../protocol/fields.ts"
 import type { TeamName } from "../../protocol/teams.ts"
 import { fullName, previewInvite, signIn, signOut, signUp, switchAccount } from "../../record/accountActions.ts"
 import { type Account, Accounts } from "../../record/Accounts.ts"
@@ -15,23 +15,17 @@ import { SyncClient } from "../../record/SyncClient.ts"
 import { tellingHost } from "../../threads/HostSignal.ts"
 import { eachUsing, ReadingServices, RecordServices } from "../bundles.ts"
 import { action, command, group, WrongUsage } from "../kit/command.ts"
+import { newSecret, PASSWORD, passwordStdin, secret } from "../kit/secrets.ts"
+import { tableOr } from "../kit/text.ts"
 import { joinedWords } from "../teams/invites.ts"
-import { switchOption } from "../kit/options.ts"
+import { argument, requiredOption, switchOption } from "../kit/options.ts"
 import { note, result } from "../kit/output.ts"
-import { newPassword, password, secret } from "../kit/prompts.ts"
 import { haltWords, STOPPED_HERE } from "./syncWords.ts"
-import { table } from "../kit/text.ts"
-
-const LONGEST_PASSWORD = 1024
 
 const withinLimit = <E, R>(
   asked: Effect.Effect<Redacted.Redacted, E, R>,
 ): Effect.Effect<Redacted.Redacted, E | WrongUsage, R> =>
-  Effect.filterOrFail(
-    asked,
-    (given) => Redacted.value(given).length <= LONGEST_PASSWORD,
-    () => new WrongUsage({ problem: `A password has at most ${LONGEST_PASSWORD} characters` }),
-  )
+  Effect.filterOrFail(asked, Schema.is(Secret), () => new WrongUsage({ problem: "That is too long to be a password" }))
 
 const shown = ({ name, url, active, token, device, halt }: Account) => ({
   name,
@@ -56,11 +50,9 @@ const arrived = (verb: string, account: Account, left: Account | undefined, join
 
 export const login = action(
   {
-    url: Args.text({ name: "URL" }).pipe(
-      Args.withDescription("The server, such as https://ally.example.com, or an invite link"),
-    ),
-    user: Options.text("user").pipe(Options.withPseudoName("NAME"), Options.withDescription("Your name there")),
-    passwordStdin: switchOption("password-stdin", "Read the password from stdin"),
+    url: argument("URL", "The server, such as https://ally.example.com, or an invite link"),
+    user: requiredOption("user", "NAME", "Your name there"),
+    passwordStdin,
   },
   Effect.fn("ally login")(function* (input) {
     const { server, code } = typedInvite(input.url)
@@ -69,13 +61,13 @@ export const login = action(
     if (server === undefined) {
       const { account, left } = yield* signIn(url, {
         name,
-        password: yield* withinLimit(password(input.passwordStdin)),
+        password: yield* withinLimit(secret(PASSWORD, input.passwordStdin)),
       })
       return yield* arrived("Signed in as", account, left)
     }
     const { team, invitedBy } = yield* previewInvite(url, code)
     yield* note(`${invitedBy} invites you to the team ${team.name}.`)
-    const chosen = yield* withinLimit(newPassword(input.passwordStdin))
+    const chosen = yield* withinLimit(newSecret(PASSWORD, input.passwordStdin))
     const { account, left } = yield* signUp(url, { code, name, password: chosen })
     yield* arrived("Signed in as", account, left, team)
   }, tellingHost),
@@ -111,14 +103,14 @@ const list = command(
       sync.replace(/[A-Z]/g, (capital) => ` ${capital.toLowerCase()}`),
     ])
     const none = "No accounts yet. Sign in with `ally login URL --user NAME`."
-    yield* result({ accounts }, rows.length === 0 ? none : table([["NAME", "SERVER", "STATE", "SYNC"], ...rows]))
+    yield* result({ accounts }, tableOr(none, ["NAME", "SERVER", "STATE", "SYNC"], rows))
   }),
 )
 
 const switchTo = command(
   "switch",
   "Make another signed-in account the active one",
-  { name: Args.text({ name: "NAME" }).pipe(Args.withDescription("Its name, or NAME@SERVER")) },
+  { name: argument("NAME", "Its name, or NAME@SERVER") },
   Effect.fn("ally account switch")(function* ({ name }) {
     const { account, left } = yield* switchAccount(name)
     yield* arrived("Switched to", account, left)
@@ -128,7 +120,7 @@ const switchTo = command(
 const rename = command(
   "rename",
   "Change the name that readers see",
-  { name: Args.text({ name: "DISPLAY_NAME" }) },
+  { name: argument("DISPLAY_NAME", "The new name. You still sign in with the old one") },
   Effect.fn("ally account rename")(function* ({ name }) {
     const payload = { displayName: yield* typedLabel("display name", name) }
     const user = yield* (yield* SyncClient).call(yield* (yield* Accounts).current, (api) =>
@@ -142,10 +134,12 @@ const changePassword = command(
   "password",
   "Change your password, and sign out your other devices",
   { passwordStdin: switchOption("password-stdin", "Read the current and the new password from stdin, a line each") },
-  Effect.fn("ally account password")(function* ({ passwordStdin }) {
+  Effect.fn("ally account password")(function* (input) {
     const account = yield* (yield* Accounts).current
-    const current = yield* withinLimit(password(passwordStdin))
-    const next = yield* withinLimit(secret({ label: "new password", variable: "ALLY_NEW_PASSWORD" }))
+    const current = yield* withinLimit(secret(PASSWORD, input.passwordStdin))
+    const next = yield* withinLimit(
+      newSecret({ label: "new password", variable: "ALLY_NEW_PASSWORD" }, input.passwordStdin),
+    )
     yield* (yield* SyncClient).call(account, (api) => api.account.changePassword({ payload: { current, next } }))
     yield* result({ changed: true }, "Changed your password. Your other devices must sign in again.")
   }),

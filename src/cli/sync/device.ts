@@ -1,33 +1,24 @@
 /** `ally device`. */
-import * as Args from "@effect/cli/Args"
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
-import { fitting, shortId } from "../../domain/naming.ts"
+import { shortId } from "../../domain/naming.ts"
 import type { Device } from "../../protocol/uploads.ts"
-import { type Account, Accounts } from "../../record/Accounts.ts"
-import { findDevice } from "../../record/serverLookups.ts"
+import { Accounts } from "../../record/Accounts.ts"
+import { findDevice, findDeviceToStop } from "../../record/serverLookups.ts"
 import { revokeDevice } from "../../record/syncActions.ts"
 import { SyncClient } from "../../record/SyncClient.ts"
 import { tellingHost } from "../../threads/HostSignal.ts"
 import { eachUsing, ReadingServices, RecordServices } from "../bundles.ts"
 import { command, group } from "../kit/command.ts"
+import { argument } from "../kit/options.ts"
 import { note, result } from "../kit/output.ts"
 import { consent } from "../kit/prompts.ts"
 import { pauseHere, resumeHere } from "./sync.ts"
-import { ago, table } from "../kit/text.ts"
+import { ago, tableOr } from "../kit/text.ts"
 
-const id = Args.text({ name: "ID" }).pipe(Args.withDescription("The device's name or id, as `ally device list` shows"))
+const id = argument("ID", "The device's name or id, as `ally device list` shows")
 
 const named = ({ id, name }: Pick<Device, "id" | "name">): string => `${name} (${shortId(id)})`
-
-/** Without the server only this device can be named, which is enough to stop it. */
-const whichDevice = Effect.fnUntraced(function* (account: Account, typed: string) {
-  const own = account.device === null ? [] : [{ id: account.device, name: account.deviceName ?? "" }]
-  const [itself] = fitting(own, typed, ({ name }) => name)
-  return yield* Effect.catchTag(findDevice(account, typed), "ServerUnreachable", (error) =>
-    itself ? Effect.succeed(itself) : error,
-  )
-})
 
 const list = command(
   "list",
@@ -45,7 +36,7 @@ const list = command(
       current ? `${name} (this device)` : name,
     ])
     const none = "No device uploads to this account yet. Run `ally sync enable` on one."
-    yield* result({ devices }, rows.length === 0 ? none : table([["ID", "STATE", "SEEN", "NAME"], ...rows]))
+    yield* result({ devices }, tableOr(none, ["ID", "STATE", "SEEN", "NAME"], rows))
   }),
 )
 
@@ -55,7 +46,7 @@ const pause = command(
   { id },
   Effect.fn("ally device pause")(function* (input) {
     const account = yield* (yield* Accounts).current
-    const path = { device: (yield* whichDevice(account, input.id)).id }
+    const path = { device: (yield* findDeviceToStop(account, input.id)).id }
     if (path.device === account.device) return yield* pauseHere
     const device = yield* (yield* SyncClient).call(account, (api) => api.devices.pause({ path }))
     yield* result(device, `Paused ${named(device)}. The server takes nothing that it captures until it is resumed.`)
@@ -81,7 +72,7 @@ const revoke = command(
   { id },
   Effect.fn("ally device revoke")(function* (input) {
     const account = yield* (yield* Accounts).current
-    const target = yield* whichDevice(account, input.id)
+    const target = yield* findDeviceToStop(account, input.id)
     yield* consent(
       `Ally will revoke ${named(target)} for good. What it has uploaded stays; what it has not is refused.`,
     )

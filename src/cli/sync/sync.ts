@@ -9,6 +9,8 @@ import { enableSync, pauseSync, planSync, resumeSync } from "../../record/syncAc
 import { syncStatus } from "../../record/syncStatus.ts"
 import { Uploader } from "../../record/Uploader.ts"
 import { tellingHost } from "../../threads/HostSignal.ts"
+import { HostState } from "../../threads/HostState.ts"
+import { startHostForPerson } from "../host/forPerson.ts"
 import { command, group } from "../kit/command.ts"
 import { textOption } from "../kit/options.ts"
 import { result } from "../kit/output.ts"
@@ -39,13 +41,16 @@ const enable = command(
   "Upload this device's new work to your account",
   { deviceName: textOption("device-name", "NAME", "What your other devices call this one") },
   Effect.fn("ally sync enable")(function* ({ deviceName }) {
-    const name = Option.isSome(deviceName) ? yield* typedLabel("device name", deviceName.value) : undefined
+    const name = deviceName === undefined ? undefined : yield* typedLabel("device name", deviceName)
     const account = yield* (yield* Accounts).current
     const plan = yield* planSync(account, name)
     yield* consent(planWords(plan.terms, account.url))
     yield* tellingHost(enableSync(account, plan))
+    yield* startHostForPerson
     const [status, now] = [yield* syncStatus, yield* Clock.currentTimeMillis]
-    const next = "Sync is on. New work is uploaded by the host (`ally start --detach`), or by `ally sync now`."
+    const next = Option.isSome(yield* (yield* HostState).running)
+      ? "Sync is on, and the host uploads new work. To have it start at every login, run `ally service install`."
+      : "Sync is on. New work is uploaded by the host (`ally start --detach`), or by `ally sync now`."
     yield* result(status, () => `${next}\n${statusWords(status, now)}`)
   }),
 )

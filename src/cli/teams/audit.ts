@@ -5,9 +5,9 @@ import type { AuditAction, AuditEntry } from "../../protocol/shares.ts"
 import { SyncClient } from "../../record/SyncClient.ts"
 import { action } from "../kit/command.ts"
 import { result } from "../kit/output.ts"
-import { pagingOf, readingOptions } from "../record/taskOptions.ts"
+import { moreWords, readingOptions } from "../record/taskOptions.ts"
 import { inScope, optionalTeam } from "./teamOptions.ts"
-import { count, localTime, table } from "../kit/text.ts"
+import { count, localTime, tableOr } from "../kit/text.ts"
 
 const sharedThing = ({ task, project, projectAlias }: AuditEntry): string =>
   task === null ? `project ${projectAlias ?? shortId(project ?? "")}` : `task ${shortId(task)}`
@@ -34,9 +34,8 @@ const deedWords: Record<AuditAction, (entry: AuditEntry) => string> = {
 
 export const audit = action(
   { team: optionalTeam, limit: readingOptions.limit, cursor: readingOptions.cursor },
-  Effect.fn("ally audit")(function* (input) {
-    const paging = yield* pagingOf(input)
-    const { account, team } = yield* inScope(input.team)
+  Effect.fn("ally audit")(function* ({ team: typed, ...paging }) {
+    const { account, team } = yield* inScope(typed)
     const page = yield* (yield* SyncClient).call(account, (api) => api.reads.audit({ urlParams: { ...paging, team } }))
     const rows = page.entries.map((each) => [
       localTime(each.at),
@@ -44,7 +43,6 @@ export const audit = action(
       each.actor,
       deedWords[each.action](each),
     ])
-    const more = page.next === null ? "" : `\n\nFor more, add --cursor=${page.next}`
-    yield* result(page, rows.length === 0 ? "Nothing yet." : table([["WHEN", "TEAM", "WHO", "DID"], ...rows]) + more)
+    yield* result(page, tableOr("Nothing yet.", ["WHEN", "TEAM", "WHO", "DID"], rows) + moreWords(page.next))
   }),
 )

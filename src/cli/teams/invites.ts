@@ -1,5 +1,4 @@
 /** The commands of `ally team` that let people in. */
-import * as Args from "@effect/cli/Args"
 import * as Effect from "effect/Effect"
 import * as Redacted from "effect/Redacted"
 import { inviteLink } from "../../domain/inviteLink.ts"
@@ -11,17 +10,20 @@ import { joinTeam } from "../../record/accountActions.ts"
 import { Accounts } from "../../record/Accounts.ts"
 import { SyncClient } from "../../record/SyncClient.ts"
 import { command } from "../kit/command.ts"
-import { parsedOption } from "../kit/options.ts"
+import { argument, parsedOption } from "../kit/options.ts"
 import { result } from "../kit/output.ts"
 import { inTeam, teamArgument as team } from "./teamOptions.ts"
-import { localTime, shellWord, table } from "../kit/text.ts"
+import { localTime, shellWord, table, tableOr } from "../kit/text.ts"
 
 const days = parsedOption(
   "days",
   "N",
-  `How long it stays open (default: ${USUAL_INVITE_DAYS})`,
+  `How many days it stays open; ${USUAL_INVITE_DAYS} unless given`,
   `a whole number from 1 to ${TEAM_LIMITS.inviteDays}`,
-  (typed) => (/^[1-9]\d*$/.test(typed) && Number(typed) <= TEAM_LIMITS.inviteDays ? Number(typed) : undefined),
+  (typed) => {
+    const amount = Number(/^([1-9]\d*) *(?:d|days?|天)?$/.exec(typed)?.[1])
+    return amount <= TEAM_LIMITS.inviteDays ? amount : undefined
+  },
 )
 
 export const invite = command(
@@ -58,14 +60,14 @@ export const invites = command(
     const { account, team } = yield* inTeam(input.team)
     const listed = yield* (yield* SyncClient).call(account, (api) => api.teams.invites({ path: { team: team.id } }))
     const rows = listed.invites.map(({ id, expiresAt, invitedBy }) => [shortId(id), localTime(expiresAt), invitedBy])
-    yield* result(listed, rows.length === 0 ? "No invite is open." : table([["ID", "UNTIL", "MADE BY"], ...rows]))
+    yield* result(listed, tableOr("No invite is open.", ["ID", "UNTIL", "MADE BY"], rows))
   }),
 )
 
 export const revokeInvite = command(
   "revoke-invite",
   "Close an invite that has not been used",
-  { team, id: Args.text({ name: "ID" }).pipe(Args.withDescription("The invite's id, as `ally team invites` shows")) },
+  { team, id: argument("ID", "The invite's id, as `ally team invites` shows") },
   Effect.fn("ally team revoke-invite")(function* (input) {
     const [{ account, team }, { call }] = [yield* inTeam(input.team), yield* SyncClient]
     const listed = yield* call(account, (api) => api.teams.invites({ path: { team: team.id } }))
@@ -82,7 +84,7 @@ export const joinedWords = (team: string): string =>
 export const join = command(
   "join",
   "Join a team by an invite",
-  { code: Args.text({ name: "CODE" }).pipe(Args.withDescription("The invite's code or link")) },
+  { code: argument("CODE", "The invite's code or link") },
   Effect.fn("ally team join")(function* ({ code }) {
     const joined = yield* joinTeam(yield* (yield* Accounts).current, code)
     yield* result(joined, joinedWords(joined.name))

@@ -1,7 +1,5 @@
 /** `ally share`. */
-import * as Args from "@effect/cli/Args"
 import * as Effect from "effect/Effect"
-import * as Option from "effect/Option"
 import { shortId } from "../../domain/naming.ts"
 import { lines } from "../../domain/text.ts"
 import { turnRange } from "../../domain/turnRange.ts"
@@ -12,24 +10,24 @@ import { readTask } from "../../record/serverLookups.ts"
 import * as Shares from "../../record/shareActions.ts"
 import { SyncClient } from "../../record/SyncClient.ts"
 import { tellingHost } from "../../threads/HostSignal.ts"
-import { command, group, WrongUsage } from "../kit/command.ts"
-import { expandHome, parsedOption, textOption } from "../kit/options.ts"
+import { command, group } from "../kit/command.ts"
+import { parsedOption, pathArgument, pathOption } from "../kit/options.ts"
 import { result } from "../kit/output.ts"
 import { planWords } from "../sync/planWords.ts"
 import { consent } from "../kit/prompts.ts"
 import { STOPPED_HERE } from "../sync/syncWords.ts"
 import { taskName } from "../record/taskLists.ts"
-import { taskArgument } from "../record/taskOptions.ts"
+import { projectOrTask, taskArgument, taskOption } from "../record/taskOptions.ts"
 import { inTeam, requiredTeam } from "./teamOptions.ts"
 import { count, shellWord, table } from "../kit/text.ts"
 
 const project = command(
   "project",
   "Share a project's new tasks with one team",
-  { folder: Args.text({ name: "DIR" }).pipe(Args.withDescription("Any folder in the project")), team: requiredTeam },
+  { folder: pathArgument("DIR", "Any folder in the project"), team: requiredTeam },
   Effect.fn("ally share project")(function* (input) {
     const { account, team } = yield* inTeam(input.team)
-    const { project, plan } = yield* Shares.planProjectShare(account, expandHome(input.folder), team.id)
+    const { project, plan } = yield* Shares.planProjectShare(account, input.folder, team.id)
     yield* consent(lines(`The project is ${project.folder}.`, planWords(plan.terms, account.url)))
     yield* Shares.confirmShare(account, plan)
     const inForce = (yield* (yield* Routes).find(project.folder))?.team?.id === team.id
@@ -101,21 +99,19 @@ const revoke = command(
   "revoke",
   "Take a share back, for good",
   {
-    task: textOption("task", "ID", "One task, by its id or the start of it"),
-    project: textOption("project", "DIR", "A project and all its tasks, by a folder in it or by its alias"),
+    task: taskOption,
+    project: pathOption("project", "DIR", "A project and all its tasks, by a folder in it or by its alias"),
   },
-  Effect.fn("ally share revoke")(function* ({ task, project }) {
+  Effect.fn("ally share revoke")(function* (input) {
+    const subject = yield* projectOrTask(input)
     const account = yield* (yield* Accounts).current
     yield* (yield* Collector).drain
-    if (Option.isSome(task) && Option.isNone(project)) {
-      const { task: revoked, confirmed } = yield* Shares.revokeTask(account, task.value)
-      return yield* result({ task: revoked.id, confirmed }, revokedWords(taskName(revoked), confirmed))
+    if ("task" in subject) {
+      const { task, confirmed } = yield* Shares.revokeTask(account, subject.task)
+      return yield* result({ task: task.id, confirmed }, revokedWords(taskName(task), confirmed))
     }
-    if (Option.isSome(project) && Option.isNone(task)) {
-      const { project: revoked, confirmed } = yield* Shares.revokeProject(account, expandHome(project.value))
-      return yield* result({ project: revoked.id, confirmed }, revokedWords(`project ${revoked.alias}`, confirmed))
-    }
-    return yield* new WrongUsage({ problem: "Give either --project DIR or --task ID" })
+    const { project, confirmed } = yield* Shares.revokeProject(account, subject.folder)
+    yield* result({ project: project.id, confirmed }, revokedWords(`project ${project.alias}`, confirmed))
   }, tellingHost),
 )
 

@@ -1,5 +1,4 @@
 /** `ally team`. */
-import * as Args from "@effect/cli/Args"
 import * as Effect from "effect/Effect"
 import { shortId, typedLabel } from "../../domain/naming.ts"
 import { Role } from "../../domain/teamRules.ts"
@@ -10,13 +9,14 @@ import { SyncClient } from "../../record/SyncClient.ts"
 import { Uploader } from "../../record/Uploader.ts"
 import { eachUsing, ReadingServices, RecordServices } from "../bundles.ts"
 import { command, group, WrongUsage } from "../kit/command.ts"
+import { argument } from "../kit/options.ts"
 import { invite, invites, join, revokeInvite } from "./invites.ts"
 import { result } from "../kit/output.ts"
 import { consent } from "../kit/prompts.ts"
 import { inTeam, teamArgument as team } from "./teamOptions.ts"
-import { count, shellWord, table } from "../kit/text.ts"
+import { count, shellWord, table, tableOr } from "../kit/text.ts"
 
-const user = Args.text({ name: "USER" }).pipe(Args.withDescription("Their name, as `ally team members` shows"))
+const user = argument("USER", "Their name, as `ally team members` shows")
 
 /** So that this device stops stamping for a team that it has lost. */
 const learnRoutes = Effect.flatMap(Uploader, ({ sync }) => sync)
@@ -24,7 +24,7 @@ const learnRoutes = Effect.flatMap(Uploader, ({ sync }) => sync)
 const create = command(
   "create",
   "Make a team, with you as its owner",
-  { name: Args.text({ name: "NAME" }) },
+  { name: argument("NAME", "What its members call it") },
   Effect.fn("ally team create")(function* ({ name }) {
     const payload = { name: yield* typedLabel("team name", name) }
     const account = yield* (yield* Accounts).current
@@ -41,7 +41,7 @@ const list = command(
     const { teams } = yield* (yield* SyncClient).call(yield* (yield* Accounts).current, (api) => api.teams.list())
     const rows = teams.map(({ id, role, memberCount, name }) => [shortId(id), role, String(memberCount), name])
     const none = "You are in no team. Make one with `ally team create NAME`, or join with `ally team join CODE`."
-    yield* result({ teams }, rows.length === 0 ? none : table([["ID", "YOU ARE", "MEMBERS", "NAME"], ...rows]))
+    yield* result({ teams }, tableOr(none, ["ID", "YOU ARE", "MEMBERS", "NAME"], rows))
   }),
 )
 
@@ -60,7 +60,7 @@ const members = command(
 const role = command(
   "role",
   "Make a member an owner, an admin or a plain member",
-  { team, user, role: Args.text({ name: "ROLE" }).pipe(Args.withDescription("owner, admin or member")) },
+  { team, user, role: argument("ROLE", "owner, admin or member") },
   Effect.fn("ally team role")(function* (input) {
     const role = Role.literals.find((each) => each === foldTyped(input.role))
     if (role === undefined) return yield* new WrongUsage({ problem: "ROLE must be owner, admin or member" })
@@ -111,7 +111,7 @@ const dissolve = command(
   Effect.fn("ally team dissolve")(function* (input) {
     const { account, team } = yield* inTeam(input.team)
     yield* consent(
-      `Ally will dissolve ${team.name} for good. Every share ends, and its ${count(team.memberCount, "member")} keep their own tasks.`,
+      `Ally will dissolve ${team.name} (${count(team.memberCount, "member")}) for good. Every share ends, and everyone keeps their own tasks.`,
     )
     yield* (yield* SyncClient).call(account, (api) => api.teams.dissolve({ path: { team: team.id }, urlParams: team }))
     yield* learnRoutes

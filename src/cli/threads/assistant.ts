@@ -1,21 +1,20 @@
 /** `ally assistant …` */
-import * as Args from "@effect/cli/Args"
-import * as Options from "@effect/cli/Options"
 import * as Effect from "effect/Effect"
-import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import { CodexExecutable } from "../../codex/CodexExecutable.ts"
 import { AssistantName } from "../../domain/ids.ts"
+import { lines } from "../../domain/text.ts"
+import { expandHome } from "../../sql/home.ts"
 import { AssistantMaker } from "../../threads/AssistantMaker.ts"
 import { Assistants } from "../../threads/Assistants.ts"
 import { HostSignal } from "../../threads/HostSignal.ts"
 import { ThreadRegistry } from "../../threads/ThreadRegistry.ts"
 import { SetUpServices, withBundle } from "../bundles.ts"
 import { command, group } from "../kit/command.ts"
-import { expandHome, textOption } from "../kit/options.ts"
+import { argument, optional, pathArgument, pathOption, requiredOption } from "../kit/options.ts"
 import { result } from "../kit/output.ts"
 import { consent } from "../kit/prompts.ts"
-import { count, table } from "../kit/text.ts"
+import { count, tableOr } from "../kit/text.ts"
 import { whichAssistant } from "./whichAssistant.ts"
 
 export class LoginFailed extends Schema.TaggedError<LoginFailed>()("LoginFailed", {
@@ -23,32 +22,30 @@ export class LoginFailed extends Schema.TaggedError<LoginFailed>()("LoginFailed"
   codexHome: Schema.String,
 }) {}
 
-const name = Args.text({ name: "NAME" })
-const optionalName = name.pipe(Args.withDescription("Which assistant, if more than one fits"), Args.optional)
+const name = argument("NAME", "The assistant, as `ally assistant list` shows it")
+
+const optionalName = optional(argument("NAME", "Which assistant, if more than one fits"))
 
 const add = command(
   "add",
   "Make an assistant",
   {
-    name: name.pipe(Args.withDescription("Letters, digits, dots, dashes and underscores")),
-    workspace: Options.text("workspace").pipe(
-      Options.withPseudoName("DIR"),
-      Options.withDescription("The folder that its threads work in"),
-    ),
-    codexHome: textOption("codex-home", "DIR", "Use this Codex home as it is, instead of a new one like your own"),
+    name: argument("NAME", "Up to 40 letters, digits, dots, dashes and underscores"),
+    workspace: requiredOption("workspace", "DIR", "The folder that its threads work in"),
+    codexHome: pathOption("codex-home", "DIR", "Use this Codex home as it is, instead of a new one like your own"),
   },
   Effect.fn("ally assistant add")(function* ({ name, workspace, codexHome }) {
     const assistant = yield* (yield* AssistantMaker).add({
       name,
       workspace: expandHome(workspace),
-      codexHome: Option.getOrUndefined(Option.map(codexHome, expandHome)),
+      codexHome,
     })
-    const lines = [
+    const words = lines(
       `Made assistant ${assistant.name} for ${assistant.workspaces[0]}, with its Codex home in ${assistant.codexHome}`,
-      ...(Option.isNone(codexHome) ? [`If Codex needs a login: ally assistant login ${assistant.name}`] : []),
+      codexHome === undefined && `If Codex needs a login: ally assistant login ${assistant.name}`,
       `Start a thread: ally new --assistant ${assistant.name}`,
-    ]
-    yield* result(assistant, lines.join("\n"))
+    )
+    yield* result(assistant, words)
   }, withBundle(SetUpServices)),
 )
 
@@ -62,16 +59,16 @@ const list = command(
       workspaces.map((workspace, index) => (index === 0 ? [name, workspace, codexHome] : ["", workspace, ""])),
     )
     const none = "No assistant yet. `ally new` makes one for the current folder."
-    yield* result({ assistants }, rows.length === 0 ? none : table([["NAME", "WORKSPACES", "CODEX HOME"], ...rows]))
+    yield* result({ assistants }, tableOr(none, ["NAME", "WORKSPACES", "CODEX HOME"], rows))
   }),
 )
 
 const addWorkspace = command(
   "add-workspace",
   "Let an assistant work in one more folder",
-  { name, folder: Args.text({ name: "DIR" }) },
+  { name, folder: pathArgument("DIR", "The folder") },
   Effect.fn("ally assistant add-workspace")(function* ({ name, folder }) {
-    const assistant = yield* (yield* Assistants).addWorkspace(name, expandHome(folder))
+    const assistant = yield* (yield* Assistants).addWorkspace(name, folder)
     yield* result(assistant, [`${assistant.name} works in:`, ...assistant.workspaces].join("\n  "))
   }),
 )

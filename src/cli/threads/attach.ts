@@ -1,5 +1,4 @@
 import * as Effect from "effect/Effect"
-import * as Option from "effect/Option"
 import { CodexExecutable } from "../../codex/CodexExecutable.ts"
 import type { Assistant } from "../../domain/assistant.ts"
 import { continueCommand } from "../../domain/thread.ts"
@@ -8,8 +7,9 @@ import { action, WrongUsage } from "../kit/command.ts"
 import { ensureHost } from "../host/HostLauncher.ts"
 import { assistantOption, switchOption, textOption } from "../kit/options.ts"
 import { result } from "../kit/output.ts"
+import { currentScreen } from "../kit/screen.ts"
 import { count } from "../kit/text.ts"
-import { currentScreen, named, threadTable, unattachedTable } from "./threadLists.ts"
+import { named, threadTable, unattachedTable } from "./threadLists.ts"
 import { whichAssistant } from "./whichAssistant.ts"
 
 const noneIn = ({ name, codexHome }: Assistant): string =>
@@ -46,7 +46,7 @@ export const attach = action(
     assistant: assistantOption,
   },
   Effect.fn("ally attach")(function* (input) {
-    const references = [input.thread, input.resumeRef].flatMap(Option.toArray)
+    const references = [input.thread, input.resumeRef].filter((each) => each !== undefined)
     if (references.length + [input.last, input.list, input.all].filter(Boolean).length !== 1) {
       return yield* new WrongUsage({ problem: "Give exactly one of --last, --thread, --resume-ref, --list and --all" })
     }

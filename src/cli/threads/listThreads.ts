@@ -1,11 +1,11 @@
 import * as Effect from "effect/Effect"
-import * as Option from "effect/Option"
 import { type Listing, listingOf } from "../../threads/listing.ts"
 import { action } from "../kit/command.ts"
 import { assistantOption, switchOption } from "../kit/options.ts"
 import { result } from "../kit/output.ts"
+import { currentScreen, type Screen } from "../kit/screen.ts"
 import { count } from "../kit/text.ts"
-import { currentScreen, type Screen, threadTable } from "./threadLists.ts"
+import { threadTable } from "./threadLists.ts"
 import { whichAssistant } from "./whichAssistant.ts"
 
 const listingWords = ({ threads, unattached }: Listing, attachCommand: string, screen: Screen): string => {
@@ -21,7 +21,7 @@ export const listThreads = action(
       Effect.flatMap((assistant) => listingOf(assistant, { archived: input.all })),
       Effect.catchTag("NoAssistant", () => Effect.succeed<Listing>({ threads: [], unattached: 0 })),
     )
-    const flag = Option.match(input.assistant, { onNone: () => "", onSome: (name) => ` --assistant ${name}` })
+    const flag = input.assistant === undefined ? "" : ` --assistant ${input.assistant}`
     const screen = yield* currentScreen
     yield* result(listing, () => listingWords(listing, `ally attach --list${flag}`, screen))
   }),

@@ -1,7 +1,5 @@
 /** `ally new`, `continue`, `rename`, `archive` and `unarchive`. */
-import * as Args from "@effect/cli/Args"
 import * as Effect from "effect/Effect"
-import * as Option from "effect/Option"
 import { CodexExecutable } from "../../codex/CodexExecutable.ts"
 import { openTerminal } from "../../codex/terminal.ts"
 import { type Assistant, workspaceForFolder } from "../../domain/assistant.ts"
@@ -12,9 +10,9 @@ import { Assistants } from "../../threads/Assistants.ts"
 import { sockets } from "../../threads/sockets.ts"
 import { type Opened, ThreadActions } from "../../threads/ThreadActions.ts"
 import { ThreadRegistry } from "../../threads/ThreadRegistry.ts"
-import { action, ExitWith } from "../kit/command.ts"
+import { action, ExitWith, WrongUsage } from "../kit/command.ts"
 import { ensureHost } from "../host/HostLauncher.ts"
-import { assistantOption, switchOption, textOption } from "../kit/options.ts"
+import { argument, assistantOption, optional, switchOption, textOption } from "../kit/options.ts"
 import { CommonFlags, note, result } from "../kit/output.ts"
 import { consent } from "../kit/prompts.ts"
 import { named } from "./threadLists.ts"
@@ -22,7 +20,7 @@ import { addFirstAssistant } from "./firstAssistant.ts"
 import { currentFolder, whichAssistant } from "./whichAssistant.ts"
 
 const noOpen = switchOption("no-open", "Do everything but open the Codex terminal UI")
-const handle = Args.text({ name: "HANDLE" }).pipe(Args.withDescription("The thread, as `ally threads` shows it"))
+const handle = argument("HANDLE", "The thread, as `ally threads` shows it")
 
 const shellPath = (): string | undefined => process.env["PATH"]
 
@@ -53,61 +51,75 @@ export const newThread = action(
   { title: textOption("title", "TITLE", "Its name in lists"), noOpen, assistant: assistantOption },
   Effect.fn("ally new")(function* (input) {
     yield* (yield* CodexExecutable).locate
-    if (Option.isNone(input.assistant)) yield* addFirstAssistant
+    if (input.assistant === undefined) yield* addFirstAssistant
     const assistant = yield* whichAssistant(input.assistant)
-    const here = workspaceForFolder(assistant, yield* currentFolder, Option.isSome(input.assistant))
+    const here = workspaceForFolder(assistant, yield* currentFolder, input.assistant !== undefined)
     const workspace = yield* Effect.catchAll(here, offerWorkspace)
     yield* ensureHost()
-    const title = Option.getOrUndefined(input.title)
+    const { title } = input
     const actions = yield* ThreadActions
     const opened = yield* actions.create({ assistant, viewer: TERMINAL, workspace, title, shellPath: shellPath() })
     yield* show(assistant, opened, `Started thread ${named(opened.thread)} in ${workspace}`, input.noOpen)
   }),
 )
 
+/** A handle is unique in the install, so it tells its assistant. */
+const assistantOf = Effect.fnUntraced(function* (handle: string) {
+  return (yield* (yield* ThreadRegistry).byHandle(handle)).assistant
+})
+
 export const continueThread = action(
-  { thread: textOption("thread", "HANDLE", "Which thread, if there are several"), noOpen, assistant: assistantOption },
+  {
+    handle: optional(argument("HANDLE", "Which thread, if there are several")),
+    thread: textOption("thread", "HANDLE", "The same, as an option"),
+    noOpen,
+    assistant: assistantOption,
+  },
   Effect.fn("ally continue")(function* (input) {
-    const assistant = yield* whichAssistant(input.assistant)
+    if (input.handle !== undefined && input.thread !== undefined) {
+      return yield* new WrongUsage({ problem: "Give HANDLE or --thread, not both" })
+    }
+    const handle = input.handle ?? input.thread
+    const assistant = yield* Effect.catchTag(whichAssistant(input.assistant), "AmbiguousAssistant", (unclear) =>
+      Effect.gen(function* () {
+        return handle === undefined ? yield* unclear : yield* whichAssistant(yield* assistantOf(handle))
+      }),
+    )
     yield* (yield* CodexExecutable).locate
     yield* ensureHost()
-    const handle = Option.getOrUndefined(input.thread)
-    const opened = yield* (yield* ThreadActions).takeOver({
-      assistant,
-      viewer: TERMINAL,
-      handle,
-      shellPath: shellPath(),
-    })
+    const actions = yield* ThreadActions
+    const opened = yield* actions.takeOver({ assistant, viewer: TERMINAL, handle, shellPath: shellPath() })
     yield* show(assistant, opened, `The terminal now has thread ${named(opened.thread)}`, input.noOpen)
   }),
 )
 
 interface Target {
   readonly handle: string
-  readonly assistant: Option.Option<string>
+  readonly assistant: string | undefined
 }
 
-/** A handle is unique in the install, so these commands need no assistant. One that is named must be the thread's. */
+/** These commands need no assistant. One that is named must be the thread's. */
 const edit = Effect.fn("edit")(function* <E>(
   target: Target,
   change: (actions: ThreadActions["Type"]) => Effect.Effect<Thread, E>,
   words: (thread: Thread) => string,
 ) {
-  if (Option.isSome(target.assistant)) {
+  if (target.assistant !== undefined) {
     const { name } = yield* whichAssistant(target.assistant)
-    const { assistant } = yield* (yield* ThreadRegistry).byHandle(target.handle)
-    if (assistant !== name) return yield* unknownHandle(target.handle)
+    if ((yield* assistantOf(target.handle)) !== name) return yield* unknownHandle(target.handle)
   }
   const thread = yield* change(yield* ThreadActions)
   yield* result(thread, words(thread))
 })
 
-export const rename = action({ handle, title: Args.text({ name: "TITLE" }), assistant: assistantOption }, (input) =>
-  edit(
-    input,
-    (actions) => actions.rename(input.handle, input.title),
-    (thread) => `Renamed thread ${named(thread)}`,
-  ),
+export const rename = action(
+  { handle, title: argument("TITLE", "Its name in lists"), assistant: assistantOption },
+  (input) =>
+    edit(
+      input,
+      (actions) => actions.rename(input.handle, input.title),
+      (thread) => `Renamed thread ${named(thread)}`,
+    ),
 )
 
 export const archive = action({ handle, assistant: assistantOption }, (input) =>

@@ -1,6 +1,5 @@
 import type { SqlError } from "@effect/sql/SqlError"
 import * as Effect from "effect/Effect"
-import * as Option from "effect/Option"
 import type { Assistant, AssistantChoiceError } from "../../domain/assistant.ts"
 import { WorkspaceMissing } from "../../domain/errors.ts"
 import { Assistants } from "../../threads/Assistants.ts"
@@ -13,10 +12,10 @@ export const currentFolder: Effect.Effect<string, WorkspaceMissing> = Effect.try
 
 /** The assistant that `--assistant` names, or the only one that fits the current folder. */
 export const whichAssistant: (
-  name: Option.Option<string>,
+  name: string | undefined,
 ) => Effect.Effect<Assistant, AssistantChoiceError | SqlError, Assistants> = Effect.fn("whichAssistant")(
   function* (name) {
     const folder = yield* Effect.orElseSucceed(currentFolder, () => "")
-    return yield* (yield* Assistants).select(Option.getOrUndefined(name), folder)
+    return yield* (yield* Assistants).select(name, folder)
   },
 )
