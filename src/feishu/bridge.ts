@@ -63,7 +63,7 @@ export const inbound = (options: {
       const hints = yield* HostHints
       yield* hints.onHint(yield* keepListening(options.webhookPort))
       yield* hints.onHint(yield* keepSockets)
-      yield* hints.onHint((yield* Replies.Replies).resume)
+      yield* hints.onHintOnly((yield* Replies.Replies).resume)
       yield* startWorker
     }),
   ).pipe(Layer.provide(Intake.layer), Layer.provide([Inbox.layer, Access.layer]))

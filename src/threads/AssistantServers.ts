@@ -6,7 +6,6 @@ import * as ExecutionStrategy from "effect/ExecutionStrategy"
 import * as Exit from "effect/Exit"
 import * as Layer from "effect/Layer"
 import * as Mailbox from "effect/Mailbox"
-import * as Schedule from "effect/Schedule"
 import * as Scope from "effect/Scope"
 import { existsSync } from "node:fs"
 import type { CodexClient, CodexEvent } from "../codex/CodexClient.ts"
@@ -116,8 +115,6 @@ export const layer: Layer.Layer<AssistantServers | CodexAccess, SocketUnavailabl
       })
 
       yield* (yield* HostHints).onHint(keepInStep)
-      // Nobody sends a hint when Codex is upgraded, and a hint can be lost.
-      yield* Effect.forkScoped(Effect.schedule(signal.notify, Schedule.spaced("30 seconds")))
 
       const current = (assistant: AssistantName): CodexClient | undefined => served.get(assistant)?.supervisor.current()
       const runningTurns = Effect.sync(() =>

@@ -112,22 +112,29 @@ it("connects afresh when the machine wakes", async () => {
   expect(await setting.chat.ask("/help")).toContain("/takeover")
 })
 
-it("makes no call in an idle hour", async () => {
+it("makes no call in an idle hour, even for a reply to a chat that the bot has left", async () => {
   const setting = await bySocket()
   const { feishu, chat } = setting
-  // Timers of over half a minute run a thousand times as fast. Shorter ones are deadlines, which must not strike.
+  // Long timers run up to a thousand times as fast. Shorter ones are deadlines, which must not strike.
   await startWithClock(
     setting,
     `for (const name of ["setTimeout", "setInterval"]) {
       const real = globalThis[name]
-      globalThis[name] = (work, ms, ...rest) => real(work, ms > 30_000 ? ms / 1000 : ms, ...rest)
+      globalThis[name] = (work, ms, ...rest) => real(work, ms > 25_000 ? Math.max(ms / 1000, 100) : ms, ...rest)
     }`,
   )
   await chat.ask("/help")
+  const rejoin = feishu.inject({ code: 230002, times: Infinity })
+  await chat.send("/kept")
+  await feishu.until(() => feishu.calls.at(-1)?.code === 230002)
   const before = [feishu.calls.length, feishu.socket.discoveries]
   const anHourOn = feishu.socket.pings + 30
   await eventually(() => feishu.socket.pings >= anHourOn)
   expect([feishu.calls.length, feishu.socket.discoveries]).toEqual(before)
+
+  rejoin()
+  await setting.world.json(["feishu", "set", "--progress", "lively"])
+  await chat.next("/kept")
 })
 
 it("runs a message once that comes by both transports", async () => {
