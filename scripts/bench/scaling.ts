@@ -3,13 +3,16 @@ import { filled, type Parser, parsers, RUNS } from "../../test/support/parsers.t
 import { millis, type Row } from "./measure.ts"
 import { textSource } from "./text.ts"
 
-/** Above the size of one card, below which text takes a shorter way. */
-const USUAL = 30_000
+/**
+ * V8 gives each string of over 128 KiB fresh pages of its own. That one step triples what a character costs even in a
+ * bare `JSON.parse`, and says nothing of how work grows, so both sizes lie above it.
+ */
+const SMALL = 140_000
 
 /** Processor time for one run, which other work on the machine does not lengthen. Each sample reads as much text. */
-const cost = (parser: Parser, input: string, times: number): number =>
+const cost = (parser: Parser, input: string, times: number, samples: number): number =>
   Math.min(
-    ...Array.from({ length: 3 }, () => {
+    ...Array.from({ length: samples }, () => {
       const before = process.cpuUsage()
       for (let run = 0; run < times; run++) parser.check(input)
       const { user, system } = process.cpuUsage(before)
@@ -20,19 +23,24 @@ const cost = (parser: Parser, input: string, times: number): number =>
 export async function* scaling(): AsyncGenerator<Row> {
   const prose = textSource().text(3000)
   for (const [name, parser] of Object.entries(parsers)) {
-    const rowFor = (unit: string): Row => {
-      const large = cost(parser, filled(parser, unit, 10 * USUAL), 1)
-      const usual = cost(parser, filled(parser, unit, USUAL), 10)
-      return {
-        what: `${name}, 300,000 characters of ${unit === prose ? "prose" : JSON.stringify(unit)}`,
+    const measure = (unit: string, samples: number) => {
+      const large = cost(parser, filled(parser, unit, 10 * SMALL), 1, samples)
+      const small = cost(parser, filled(parser, unit, SMALL), 10, samples)
+      return { unit, large, small, ratio: large / small }
+    }
+    const worstFirst = (units: ReadonlyArray<string>, samples: number) =>
+      units.map((unit) => measure(unit, samples)).toSorted((a, b) => b.ratio - a.ratio)
+
+    const suspects = worstFirst(RUNS, 1).map(({ unit }) => unit)
+    for (const { unit, large, small, ratio } of [measure(prose, 3), worstFirst(suspects.slice(0, 3), 3)[0]]) {
+      yield {
+        what: `${name}, 1,400,000 characters of ${unit === prose ? "prose" : JSON.stringify(unit)}`,
         measured: millis(large),
-        ratio: large / usual,
-        against: `a tenth, ${millis(usual)}`,
+        ratio,
+        against: `a tenth, ${millis(small)}`,
         // Quadratic work would give 100.
         goal: { atMost: 20 },
       }
     }
-    yield rowFor(prose)
-    yield RUNS.map(rowFor).reduce((worst, row) => (row.ratio > worst.ratio ? row : worst))
   }
 }
