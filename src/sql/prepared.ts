@@ -7,7 +7,8 @@ export const PREPARED_MARK = "/* prepared */"
 
 /**
  * Each connection keeps these statements for good, so their text must not vary with the data: use `oneOf` and
- * `insertRows`. Their plans last too, so leave out joins of tables that grow fast. SQLite's client needs no telling.
+ * `insertRows`. A plan lasts until statistics are next gathered, so an upload leaves out joins of the tables that it
+ * makes grow. SQLite's client needs no telling.
  */
 export const prepared: <A, E, R>(statements: Effect.Effect<A, E, R>) => Effect.Effect<A, E, R> =
   Statement.withTransformer((statement, sql) => Effect.succeed(sql`${sql.literal(PREPARED_MARK)} ${statement}`))

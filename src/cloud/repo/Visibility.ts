@@ -13,6 +13,7 @@ import * as Schema from "effect/Schema"
 import type { TeamId, UserId } from "../../domain/recordIds.ts"
 import { LEAST_ROLE, may, Role } from "../../domain/teamRules.ts"
 import { NotFound, RoleRequired } from "../../protocol/errors.ts"
+import { oneOf, prepared } from "../../sql/prepared.ts"
 import { firstRowOf } from "../../sql/rows.ts"
 
 type Rows = Effect.Effect<ReadonlyArray<unknown>, SqlError>
@@ -69,12 +70,12 @@ export class Visibility {
   ): Effect.Effect<Visibility, NotFound | SqlError, SqlClient.SqlClient> {
     return Effect.gen(function* () {
       const sql = yield* SqlClient.SqlClient
-      const access = yield* accessRow(
+      const access = yield* accessRow(prepared(
         team === undefined
           ? sql`SELECT seq, 0 AS epoch, 'owner' AS role FROM scopes WHERE id = ${reader}`
           : sql`SELECT seq, epoch, role FROM memberships JOIN scopes ON id = team
                 WHERE team = ${team} AND member = ${reader} AND role IS NOT NULL`,
-      )
+      ))
       return access ? new Visibility(sql, reader, team, access) : yield* new NotFound({ what: "team" })
     })
   }
@@ -85,6 +86,9 @@ export class Visibility {
 
   /** `(a, b, …)`, for `IN`. */
   readonly list = (values: ReadonlyArray<string | number>): Fragment => this.#sql`${this.#sql.in(values)}`
+
+  /** Follows a column, as `IN (…)` does, in a statement that is prepared. */
+  readonly oneOf = (texts: ReadonlyArray<string>): Fragment => oneOf(this.#sql, texts)
 
   selectListings(columns: Fragment, rest: Fragment): Rows {
     return this.#sql`SELECT ${columns} FROM ${this.listings} ${rest}`

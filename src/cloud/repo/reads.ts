@@ -12,6 +12,7 @@ import { outlineOf } from "../../domain/taskSummary.ts"
 import { InvalidCursor, NotFound } from "../../protocol/errors.ts"
 import { type Changes, type EventPage, type PageQuery, Project, type Task } from "../../protocol/reads.ts"
 import type { TaskEvent, TaskPage, TaskQuery } from "../../protocol/reads.ts"
+import { prepared } from "../../sql/prepared.ts"
 import { Flag, rowsOf } from "../../sql/rows.ts"
 import { SearchIndex } from "../SearchIndex.ts"
 import type { Cursor, Cursors } from "./cursors.ts"
@@ -124,7 +125,7 @@ export const readTasks: (
   const found = wanted && (yield* (yield* SearchIndex).find(view, wanted, { where, limit, after }))
   if (found === undefined) return { tasks: [], next: null, changes }
   const ids = found.hits.map(({ task }) => task)
-  const rows = ids.length === 0 ? [] : yield* selectTasks(view, part`WHERE l.task IN ${view.list(ids)}`)
+  const rows = ids.length === 0 ? [] : yield* prepared(selectTasks(view, part`WHERE l.task ${view.oneOf(ids)}`))
   const tasks = found.hits.flatMap(({ task: id, snippet }) =>
     rows.filter(({ task }) => task.id === id).map(({ task }) => ({ ...task, snippet })),
   )

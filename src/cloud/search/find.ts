@@ -11,6 +11,7 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { TaskId, UserId } from "../../domain/recordIds.ts"
 import { type Search, searchTokens, type Snippet, snippetOf } from "../../domain/search.ts"
+import { prepared } from "../../sql/prepared.ts"
 import { rowsOf } from "../../sql/rows.ts"
 import type { Visibility } from "../repo/Visibility.ts"
 import { proposals } from "./proposals.ts"
@@ -73,7 +74,7 @@ export const find: (
         taken.set(task, (taken.get(task) ?? 0) + 1)
         if ((taken.get(task) ?? 0) <= perTask && pks.add(pk).size === room) break
       }
-      const texts = yield* textRows(sql`SELECT l.task, e.pk, e.text FROM ${visible([...pks])}`)
+      const texts = yield* textRows(prepared(sql`SELECT l.task, e.pk, e.text FROM ${visible([...pks])}`))
       for (const { task, pk, text } of texts.toSorted(newestFirst)) {
         if (hits.has(task)) continue
         const snippet = snippetOf(text, search)
@@ -90,7 +91,7 @@ export const find: (
   const authors =
     view.team === undefined
       ? [view.reader]
-      : (yield* memberRows(sql`SELECT member FROM memberships WHERE team = ${view.team}`)).map(({ member }) => member)
+      : (yield* memberRows(prepared(sql`SELECT member FROM memberships WHERE team = ${view.team}`))).map(({ member }) => member)
   const wanted = { tokens: searchTokens(search), authors }
 
   const proposedBefore = new Set<number>()
@@ -118,7 +119,7 @@ export const find: (
   for (let size = FIRST_CANDIDATES; hits.length <= limit; size = Math.min(size * 2, MOST_CANDIDATES)) {
     const pks = yield* next(size)
     if (pks.length === 0) break
-    const tasks = (yield* candidateRows(sql`SELECT ${byTask} FROM ${visible(pks)} GROUP BY l.task`)).filter(unsettled)
+    const tasks = (yield* candidateRows(prepared(sql`SELECT ${byTask} FROM ${visible(pks)} GROUP BY l.task`))).filter(unsettled)
     for (const { task } of yield* shownBefore(tasks.map(({ task }) => task))) settled.add(task)
     for (const hit of yield* judge(tasks.filter(unsettled), limit + 1 - hits.length)) {
       settled.add(hit.task)
