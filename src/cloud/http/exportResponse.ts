@@ -1,15 +1,23 @@
 import * as NodeHttpServerRequest from "@effect/platform-node/NodeHttpServerRequest"
 import { HttpServerRequest } from "@effect/platform/HttpServerRequest"
 import * as HttpServerResponse from "@effect/platform/HttpServerResponse"
+import type { SqlError } from "@effect/sql/SqlError"
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
+import type { NotFound } from "../../protocol/errors.ts"
 import { exportFormats, type ExportQuery } from "../../protocol/export.ts"
 import { Caller } from "../../protocol/SyncApi.ts"
 import { CloudRepo } from "../CloudRepo.ts"
 import { SignIn } from "../SignIn.ts"
 
 /** A download, for as long as the caller's access and session last. */
-export const exportResponse = Effect.fn("exportResponse")(function* ({ team, format = "jsonl" }: ExportQuery) {
+export const exportResponse: (
+  query: ExportQuery,
+) => Effect.Effect<
+  HttpServerResponse.HttpServerResponse,
+  NotFound | SqlError,
+  Caller | HttpServerRequest | SignIn | CloudRepo
+> = Effect.fn("exportResponse")(function* ({ team, format = "jsonl" }: ExportQuery) {
   const [caller, request] = [yield* Caller, yield* HttpServerRequest]
   const stillSignedIn = (yield* SignIn).confirm(caller)
   const { write, mediaType, extension } = exportFormats[format]

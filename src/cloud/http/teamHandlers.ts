@@ -1,10 +1,21 @@
 /** The endpoints for teams and shares. */
 import * as HttpApiBuilder from "@effect/platform/HttpApiBuilder"
+import type { HttpServerRequest } from "@effect/platform/HttpServerRequest"
 import * as Effect from "effect/Effect"
+import type { Session } from "../../protocol/accounts.ts"
 import { InvalidRequest, NameTaken } from "../../protocol/errors.ts"
+import type {
+  InviteRefused,
+  LimitReached,
+  NotFound,
+  RateLimited,
+  ServerUnavailable,
+  WrongCredentials,
+} from "../../protocol/errors.ts"
 import { SyncApi } from "../../protocol/SyncApi.ts"
 import type { SignUp } from "../../protocol/teams.ts"
 import { CloudRepo } from "../CloudRepo.ts"
+import type { SignIn } from "../SignIn.ts"
 import { signUp } from "../signUp.ts"
 import { asCaller, unfitPassword } from "./asCaller.ts"
 import { Traffic } from "./Traffic.ts"
@@ -12,19 +23,25 @@ import { orUnavailable } from "./unavailable.ts"
 
 const UNFIT_NAME = "A user name has 1 to 64 letters, digits and . _ @ + -, and begins with a letter or digit"
 
-export const admitSignUp = Effect.fnUntraced(
-  function* (payload: SignUp) {
-    const traffic = yield* Traffic
-    yield* traffic.admitStranger
-    return yield* signUp(payload, yield* traffic.address)
-  },
-  Effect.catchTags({
-    UnfitPassword: unfitPassword,
-    InvalidUserName: () => new InvalidRequest({ problem: UNFIT_NAME }),
-    UserExists: () => new NameTaken(),
-  }),
-  (work) => orUnavailable(work),
-)
+type SignUpRefusal =
+  InvalidRequest | NameTaken | InviteRefused | LimitReached | NotFound | WrongCredentials | RateLimited
+
+export const admitSignUp: (
+  payload: SignUp,
+) => Effect.Effect<Session, SignUpRefusal | ServerUnavailable, Traffic | CloudRepo | SignIn | HttpServerRequest> =
+  Effect.fnUntraced(
+    function* (payload: SignUp) {
+      const traffic = yield* Traffic
+      yield* traffic.admitStranger
+      return yield* signUp(payload, yield* traffic.address)
+    },
+    Effect.catchTags({
+      UnfitPassword: unfitPassword,
+      InvalidUserName: () => new InvalidRequest({ problem: UNFIT_NAME }),
+      UserExists: () => new NameTaken(),
+    }),
+    (work) => orUnavailable(work),
+  )
 
 export const invited = HttpApiBuilder.group(SyncApi, "invited", (handlers) =>
   Effect.map(Effect.all([CloudRepo, Traffic]), ([repo, traffic]) =>

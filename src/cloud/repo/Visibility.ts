@@ -70,12 +70,14 @@ export class Visibility {
   ): Effect.Effect<Visibility, NotFound | SqlError, SqlClient.SqlClient> {
     return Effect.gen(function* () {
       const sql = yield* SqlClient.SqlClient
-      const access = yield* accessRow(prepared(
-        team === undefined
-          ? sql`SELECT seq, 0 AS epoch, 'owner' AS role FROM scopes WHERE id = ${reader}`
-          : sql`SELECT seq, epoch, role FROM memberships JOIN scopes ON id = team
+      const access = yield* accessRow(
+        prepared(
+          team === undefined
+            ? sql`SELECT seq, 0 AS epoch, 'owner' AS role FROM scopes WHERE id = ${reader}`
+            : sql`SELECT seq, epoch, role FROM memberships JOIN scopes ON id = team
                 WHERE team = ${team} AND member = ${reader} AND role IS NOT NULL`,
-      ))
+        ),
+      )
       return access ? new Visibility(sql, reader, team, access) : yield* new NotFound({ what: "team" })
     })
   }

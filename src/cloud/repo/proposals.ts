@@ -4,8 +4,7 @@ import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { eventIdOf } from "../../domain/digest.ts"
-import { EventKind } from "../../domain/event.ts"
-import { CollectorId, TaskId, TurnKey, type UserId } from "../../domain/recordIds.ts"
+import { CollectorId, type UserId } from "../../domain/recordIds.ts"
 import { openingLine } from "../../domain/taskSummary.ts"
 import { DeviceInactive, type NotFound, ShareRefused } from "../../protocol/errors.ts"
 import type { PlanRequest, Terms } from "../../protocol/plans.ts"
@@ -14,7 +13,7 @@ import { provenDevice, secretHash } from "./devices.ts"
 import { liveRoutes } from "./grants.ts"
 import { ImportAction } from "./imports.ts"
 import { ownTeam } from "./members.ts"
-import { findTask } from "./reads.ts"
+import { eventFields, findTask } from "./reads.ts"
 import { OPENING_CHARACTERS } from "./relist.ts"
 import type { Query } from "./scopes.ts"
 import { checkShareable, RouteAction, TurnsAction } from "./sharing.ts"
@@ -86,12 +85,7 @@ const proposeRoute: Propose<"project"> = Effect.fnUntraced(function* (owner, req
 
 const eventRows = rowsOf(
   Schema.Struct({
-    pk: Schema.Number,
-    task: TaskId,
-    turn: TurnKey,
-    kind: EventKind,
-    ordinal: Schema.Number,
-    text: Schema.String,
+    ...eventFields,
     branch: Schema.NullOr(Schema.String),
     alias: Schema.String,
     device: Schema.String,

@@ -143,14 +143,19 @@ const Place = Schema.Struct({
 const START: typeof Place.Type = { turnOrder: -1, turn: "", position: 0, pk: 0, turnNumber: 0 }
 
 const placeRows = rowsOf(Schema.Struct({ ...Place.omit("turnNumber").fields, bytes: Schema.Number }))
+
+export const eventFields = {
+  pk: Schema.Number,
+  task: TaskId,
+  turn: TurnKey,
+  kind: EventKind,
+  ordinal: Schema.Number,
+  text: Schema.String,
+}
+
 const eventRows = rowsOf(
   Schema.Struct({
-    pk: Schema.Number,
-    task: TaskId,
-    turn: TurnKey,
-    kind: EventKind,
-    ordinal: Schema.Number,
-    text: Schema.String,
+    ...eventFields,
     cut: Flag,
     skewed: Flag,
     occurredAt: Schema.Number,

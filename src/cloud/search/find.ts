@@ -91,7 +91,9 @@ export const find: (
   const authors =
     view.team === undefined
       ? [view.reader]
-      : (yield* memberRows(prepared(sql`SELECT member FROM memberships WHERE team = ${view.team}`))).map(({ member }) => member)
+      : (yield* memberRows(prepared(sql`SELECT member FROM memberships WHERE team = ${view.team}`))).map(
+          ({ member }) => member,
+        )
   const wanted = { tokens: searchTokens(search), authors }
 
   const proposedBefore = new Set<number>()
@@ -119,7 +121,9 @@ export const find: (
   for (let size = FIRST_CANDIDATES; hits.length <= limit; size = Math.min(size * 2, MOST_CANDIDATES)) {
     const pks = yield* next(size)
     if (pks.length === 0) break
-    const tasks = (yield* candidateRows(prepared(sql`SELECT ${byTask} FROM ${visible(pks)} GROUP BY l.task`))).filter(unsettled)
+    const tasks = (yield* candidateRows(prepared(sql`SELECT ${byTask} FROM ${visible(pks)} GROUP BY l.task`))).filter(
+      unsettled,
+    )
     for (const { task } of yield* shownBefore(tasks.map(({ task }) => task))) settled.add(task)
     for (const hit of yield* judge(tasks.filter(unsettled), limit + 1 - hits.length)) {
       settled.add(hit.task)

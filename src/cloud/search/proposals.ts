@@ -42,11 +42,13 @@ const between: (sql: SqlClient, wanted: Wanted, floor: number, top: number) => E
   Effect.fnUntraced(function* (sql, wanted, floor, top) {
     const tokens = wanted.tokens.slice(0, MOST_TOKENS)
     const rows = yield* bucketRows(
-      prepared(sql`
+      prepared(
+        sql`
         SELECT owner, buckets, c.value AS token,
           (SELECT postings FROM search_buckets WHERE segment = s.id AND bucket = c.value % nullif(buckets, 0)) AS postings
         FROM search_segments s CROSS JOIN ${pkTable(sql, tokens)}
-        WHERE owner ${oneOf(sql, wanted.authors)} AND last_pk > ${floor} AND first_pk <= ${top}`.withoutTransform),
+        WHERE owner ${oneOf(sql, wanted.authors)} AND last_pk > ${floor} AND first_pk <= ${top}`.withoutTransform,
+      ),
     )
     const behind = new Set(rows.filter(({ buckets }) => buckets === 0).map(({ owner }) => owner))
     if (behind.size > 0) {
@@ -77,9 +79,11 @@ export const proposals = (
   let length = STRETCH.first
   let ready: Pks = []
   return Effect.fnUntraced(function* (count) {
-    ends ??= yield* endRows(prepared(sql`
+    ends ??= yield* endRows(
+      prepared(sql`
       SELECT last_pk, size FROM search_segments
-      WHERE owner ${oneOf(sql, wanted.authors)} AND last_pk > ${floor} AND first_pk <= ${top} ORDER BY last_pk DESC`))
+      WHERE owner ${oneOf(sql, wanted.authors)} AND last_pk > ${floor} AND first_pk <= ${top} ORDER BY last_pk DESC`),
+    )
     for (; ready.length < count && ends[0] !== undefined; length = Math.min(length * STRETCH.growth, STRETCH.longest)) {
       const upTo = Math.min(top, ends[0].lastPk)
       let covered = 0
