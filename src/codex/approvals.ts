@@ -5,7 +5,7 @@ import * as Schema from "effect/Schema"
 import { ThreadId } from "../domain/ids.ts"
 import { foldTyped } from "../domain/text.ts"
 import type { Reply, ServerRequest } from "./CodexClient.ts"
-import { type FileChange, REFUSED } from "./protocol.ts"
+import { type FileChange, maybe, REFUSED } from "./protocol.ts"
 
 /** What Codex wants to do, exactly as it would do it. */
 export type Approval =
@@ -25,7 +25,7 @@ export type Ask = Approval | Question
 /** Declining a question leaves it unanswered. */
 export type Response = "accept" | "decline" | { readonly answer: string }
 
-const maybeText = Schema.optional(Schema.NullOr(Schema.String))
+const maybeText = maybe(Schema.String)
 
 const decodeParams = Schema.decodeUnknownOption(
   Schema.Struct({

@@ -5,7 +5,8 @@ import type { ThreadId } from "../domain/ids.ts"
 import { timeOfId } from "../domain/stamping.ts"
 import type { CodexClient } from "./CodexClient.ts"
 import type { CodexError } from "./errors.ts"
-import { answerOf, type Item, type Results, type Turn } from "./protocol.ts"
+import type { Item, Results, Turn } from "./protocol.ts"
+import { answerOf } from "./turnText.ts"
 
 export interface PastEvent {
   readonly turnId: string

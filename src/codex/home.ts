@@ -6,10 +6,16 @@ import * as Schema from "effect/Schema"
 import { createHash } from "node:crypto"
 import { homedir } from "node:os"
 import { basename, dirname, join, relative, resolve } from "node:path"
-import { CodexConfigInvalid, isSame, merge, parseConfig, printConfig, relocate, withoutDaemon } from "./configToml.ts"
+import {
+  type CodexConfigInvalid,
+  isSame,
+  merge,
+  parseConfig,
+  printConfig,
+  relocate,
+  withoutDaemon,
+} from "./configToml.ts"
 import { readConfig, replaceFile } from "./homeFiles.ts"
-
-export { CodexConfigInvalid }
 
 /** The home of the Codex that the user runs by hand. */
 export const userCodexHome: Config.Config<string> = Config.string("CODEX_HOME").pipe(

@@ -1,10 +1,9 @@
 /** The part of the app-server's protocol that Ally speaks. Fields that Ally does not read are left out. */
-import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import { ThreadId, TurnId } from "../domain/ids.ts"
-import { answerIn, PIECE } from "./answer.ts"
 
-const maybe = <A, I>(schema: Schema.Schema<A, I>): Schema.optional<Schema.NullOr<Schema.Schema<A, I>>> =>
+/** Codex leaves a field out, or gives null. */
+export const maybe = <A, I>(schema: Schema.Schema<A, I>): Schema.optional<Schema.NullOr<Schema.Schema<A, I>>> =>
   Schema.optional(Schema.NullOr(schema))
 
 export const RequestId = Schema.Union(Schema.Number, Schema.String)
@@ -24,7 +23,7 @@ export type Frame = typeof Frame.Type
 export const REFUSED = -32600
 
 /** Far above any prompt with images, or any page of history. */
-export const MAX_FRAME_BYTES = 128 * 1024 * 1024
+export const MAX_FRAME_BYTES: number = 128 * 1024 * 1024
 
 export const UserInput = Schema.Struct({ type: Schema.String, text: Schema.optional(Schema.String) })
 
@@ -158,23 +157,6 @@ export const unwantedNotifications: ReadonlyArray<string> = [
 
 export const textOf = (input: ReadonlyArray<typeof UserInput.Type>): string =>
   input.flatMap(({ text }) => text ?? []).join("\n")
-
-export const promptOf = (turn: Turn): string => {
-  const first = turn.items.find((item) => item.type === "userMessage")
-  return first === undefined ? "" : textOf(first.content)
-}
-
-export const answerOf = (turn: Turn): string => answerIn(turn.items.filter((item) => item.type === "agentMessage"))
-
-export const isPartialAnswer = (item: Item): boolean => item.type === "agentMessage" && item.phase === PIECE
-
-const decodeApiError = Schema.decodeUnknownOption(
-  Schema.parseJson(Schema.Struct({ error: Schema.Struct({ message: Schema.String }) })),
-)
-
-/** Why a turn failed. Codex passes a provider's refusal on as JSON, of which a person needs only the sentence. */
-export const failureOf = ({ error }: Turn): string =>
-  Option.getOrUndefined(decodeApiError(error?.message))?.error.message ?? error?.message ?? ""
 
 /** Settings for opening a thread so that its commands find what the person's terminal finds. */
 export const shellPathConfig = (shellPath: string | null): Readonly<Record<string, string>> =>

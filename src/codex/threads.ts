@@ -4,7 +4,8 @@ import * as Schedule from "effect/Schedule"
 import type { ThreadId } from "../domain/ids.ts"
 import type { CodexClient } from "./CodexClient.ts"
 import { type CodexError, isClosing, isUnknownThread } from "./errors.ts"
-import { answerOf, type CodexThread, shellPathConfig, type Turn } from "./protocol.ts"
+import { type CodexThread, shellPathConfig, type Turn } from "./protocol.ts"
+import { answerOf } from "./turnText.ts"
 
 // A thread with no item is not written to disk. A name would do too, but would stop Codex's automatic title.
 const FIRST_ITEM = {
@@ -89,7 +90,7 @@ export const rootOf = (codex: CodexClient, threadId: ThreadId): Effect.Effect<Th
 export const listThreads = (
   codex: CodexClient,
   folders: ReadonlyArray<string> | null,
-  { archived = false } = {},
+  { archived = false }: { readonly archived?: boolean } = {},
 ): Effect.Effect<ReadonlyArray<CodexThread>, CodexError> =>
   Effect.gen(function* () {
     const threads: Array<CodexThread> = []

@@ -5,7 +5,7 @@
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import { closeSync, openSync, readSync, statSync } from "node:fs"
-import { type AgentMessage, answerIn, PIECE } from "./answer.ts"
+import { type AgentMessage, answerIn, PIECE } from "./turnText.ts"
 
 const FIRST_LOOK_BYTES = 128 * 1024
 const LAST_LOOK_BYTES = 32 * 1024 * 1024

@@ -6,7 +6,8 @@ import * as Layer from "effect/Layer"
 import * as Redacted from "effect/Redacted"
 import * as Schema from "effect/Schema"
 import { AssistantName } from "../domain/ids.ts"
-import { firstRowOf, Flag, rowsOf } from "../sql/rows.ts"
+import { firstRowOf, rowsOf } from "../sql/rows.ts"
+import { disconnected, type FeishuStatus, Listener, Reported, type SocketReport, statusOf } from "./health.ts"
 import { Language, Progress } from "./settings.ts"
 import { callsThisMonth } from "./usage.ts"
 
@@ -28,25 +29,6 @@ export const Connection = Schema.Struct({
 })
 export type Connection = typeof Connection.Type
 
-const Listener = Schema.Struct({ port: Schema.Number, listening: Flag, error: Schema.NullOr(Schema.String) })
-export type Listener = typeof Listener.Type
-
-const SocketReport = Schema.Struct({
-  state: Schema.Literal("starting", "connected", "reconnecting", "failed"),
-  error: Schema.NullOr(Schema.String),
-})
-export type SocketReport = typeof SocketReport.Type
-
-export interface FeishuStatus {
-  /** Events arrive only while `connected` or `listening`. Trouble in sending shows in `error` alone. */
-  readonly state: "disconnected" | "stopped" | "listening" | SocketReport["state"]
-  readonly webhookUrl: string | null
-  /** What is wrong and what to do about it, until a later attempt succeeds. */
-  readonly error: string | null
-  readonly queuedReplies: number
-  readonly callsThisMonth: number
-}
-
 export class FeishuNotConnected extends Schema.TaggedError<FeishuNotConnected>()("FeishuNotConnected", {
   assistant: AssistantName,
 }) {
@@ -67,10 +49,12 @@ export class FeishuAppInUse extends Schema.TaggedError<FeishuAppInUse>()("Feishu
 export class Connections extends Context.Tag("ally/feishu/Connections")<
   Connections,
   {
+    /** By the assistant's name. */
     readonly all: Effect.Effect<ReadonlyArray<Connection>, SqlError>
     readonly get: (assistant: AssistantName) => Effect.Effect<Connection, FeishuNotConnected | SqlError>
     /** New secrets for the same app keep its people and queues. Another app starts afresh, as open ids are per app. */
     readonly save: (connection: Omit<Connection, "lastError">) => Effect.Effect<void, FeishuAppInUse | SqlError>
+    /** Changes the settings that need no secret. */
     readonly prefer: (
       assistant: AssistantName,
       choice: Pick<Connection, "language" | "progress">,
@@ -82,6 +66,7 @@ export class Connections extends Context.Tag("ally/feishu/Connections")<
     /** The webhook's listener, as the host last reported it. */
     readonly listener: Effect.Effect<Listener, SqlError>
     readonly reportListener: (listener: Listener) => Effect.Effect<void, SqlError>
+    /** The long connection's state, which `status` shows. */
     readonly reportSocket: (assistant: AssistantName, report: SocketReport) => Effect.Effect<void, SqlError>
     /** A killed host leaves its last report behind, so the caller says whether one is running. */
     readonly status: (assistant: AssistantName, hostRunning: boolean) => Effect.Effect<FeishuStatus, SqlError>
@@ -92,16 +77,7 @@ const neverListened: Listener = { port: 7391, listening: false, error: null }
 
 const connectionRows = rowsOf(Connection)
 const listenerRow = firstRowOf(Listener)
-const healthRow = firstRowOf(
-  Schema.Struct({
-    appId: Schema.String,
-    byWebhook: Flag,
-    socketState: SocketReport.fields.state,
-    socketError: SocketReport.fields.error,
-    error: Schema.NullOr(Schema.String),
-    queuedReplies: Schema.Number,
-  }),
-)
+const healthRow = firstRowOf(Schema.Struct({ appId: Schema.String, ...Reported.fields }))
 const encodeWebhook = Schema.encodeSync(Webhook)
 
 export const make: Effect.Effect<Connections["Type"], never, SqlClient.SqlClient> = Effect.gen(function* () {
@@ -169,23 +145,9 @@ export const make: Effect.Effect<Connections["Type"], never, SqlClient.SqlClient
           socket_error AS socketError, last_error AS error,
           (SELECT count(*) FROM feishu_replies WHERE assistant = ${assistant}) AS queuedReplies
         FROM feishu_apps WHERE assistant = ${assistant}`)
-      if (row === undefined)
-        return { state: "disconnected", webhookUrl: null, error: null, queuedReplies: 0, callsThisMonth: 0 }
-
-      const { appId, byWebhook, socketState, socketError, ...sending } = row
-      const calls = yield* Effect.provideService(callsThisMonth(appId), SqlClient.SqlClient, sql)
-      const health = { ...sending, callsThisMonth: calls }
-      if (!byWebhook) {
-        return hostRunning
-          ? { state: socketState, webhookUrl: null, ...health, error: socketError ?? health.error }
-          : { state: "stopped", webhookUrl: null, ...health }
-      }
-
-      const { port, listening, error } = yield* listener
-      const webhookUrl = `http://127.0.0.1:${port}/feishu/${encodeURIComponent(assistant)}`
-      if (!hostRunning) return { state: "stopped", webhookUrl, ...health }
-      if (error !== null) return { state: "failed", webhookUrl, ...health, error }
-      return { state: listening ? "listening" : "starting", webhookUrl, ...health }
+      if (row === undefined) return disconnected
+      const calls = yield* Effect.provideService(callsThisMonth(row.appId), SqlClient.SqlClient, sql)
+      return statusOf({ ...row, assistant, hostRunning, listener: yield* listener, callsThisMonth: calls })
     }),
   })
 })

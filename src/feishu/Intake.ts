@@ -20,7 +20,6 @@ import { type Attachment, readContent } from "./content.ts"
 import { FeishuApi } from "./FeishuApi.ts"
 import { retryBriefly } from "./FeishuError.ts"
 import { type Entry, Inbox, surfaceOf } from "./Inbox.ts"
-import type { Message } from "./message.ts"
 
 /** A message is run whole or not at all, since Codex would act on the part that it got. */
 export class InputRefused extends Schema.TaggedError<InputRefused>()("InputRefused", {
@@ -37,12 +36,11 @@ export interface Input {
 /** Fetches what a message refers to. Downloads lie in Ally's home, outside every workspace, for a week. */
 export class Intake extends Context.Tag("ally/feishu/Intake")<
   Intake,
-  { readonly gather: (entry: Entry) => Effect.Effect<Input, InputRefused | SqlError> }
+  {
+    /** All that Codex is to get of a message: its text, its images and files, and what it quotes. */
+    readonly gather: (entry: Entry) => Effect.Effect<Input, InputRefused | SqlError>
+  }
 >() {}
-
-/** Whether a message with no text still has something for Codex. */
-export const holdsMore = ({ attachments, unsupported, parentId, topicId }: Message): boolean =>
-  attachments.length > 0 || unsupported !== undefined || (parentId !== undefined && topicId === undefined)
 
 const MAX_MEBIBYTES = 50
 

@@ -37,7 +37,10 @@ export interface TurnInChat extends Pick<Telling, "assistant" | "handle" | "turn
 
 export class TurnReports extends Context.Tag("ally/feishu/TurnReports")<
   TurnReports,
-  { readonly tell: (turn: TurnInChat, notice: TurnNotice) => Effect.Effect<void, SqlError> }
+  {
+    /** `Working` keeps a progress card up to date from then on. Any other notice queues the end, and closes that card. */
+    readonly tell: (turn: TurnInChat, notice: TurnNotice) => Effect.Effect<void, SqlError>
+  }
 >() {}
 
 /** Seconds until the card is next updated. Each update is a call of the tenant's monthly quota. */
@@ -68,7 +71,7 @@ const endStates: Readonly<Record<End["_tag"], State>> = {
 }
 
 const stateCard = ({ progress }: Catalogue, handle: string, state: State, millis?: number): Card => {
-  const seconds = Math.floor((millis ?? 0) / 1000)
+  const seconds = Math.floor(Math.max(0, millis ?? 0) / 1000)
   const elapsed = millis === undefined ? "" : ` · ${progress.elapsed(Math.floor(seconds / 60), seconds % 60)}`
   return { title: `[${handle}] ${progress.states[state]}${elapsed}`, tone: tones[state], body: [], buttons: [] }
 }

@@ -49,7 +49,7 @@ export type Command = Data.TaggedEnum<{
   /** A word after a slash that names no command. */
   Unknown: { readonly name: string; readonly meant: CommandName | undefined }
 }>
-export const Command = Data.taggedEnum<Command>()
+export const Command: Data.TaggedEnum.Constructor<Command> = Data.taggedEnum<Command>()
 
 const rootFolders = new Set("app bin data dev etc home lib mnt opt root run src srv tmp users usr var".split(" "))
 

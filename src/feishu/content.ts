@@ -5,7 +5,9 @@ import * as Schema from "effect/Schema"
 import { fenced } from "../domain/text.ts"
 
 /** Feishu leaves a field out, or gives null. */
-export const optional = <A, I>(schema: Schema.Schema<A, I>) => Schema.optionalWith(schema, { nullable: true })
+export const optional = <A, I>(
+  schema: Schema.Schema<A, I>,
+): Schema.optionalWith<Schema.Schema<A, I>, { nullable: true }> => Schema.optionalWith(schema, { nullable: true })
 
 /** It goes into a URL's path. */
 const ResourceKey = Schema.String.pipe(Schema.pattern(/^[\w-]{1,200}$/))

@@ -5,7 +5,7 @@
  * - A code fence is closed before a cut and opened again after it. A table gets its header again.
  */
 import { growth, isTableRule, maxTables } from "./markdown.ts"
-import { maxBytesPerCodePoint, wireBytes } from "./post.ts"
+import { piecesOf, wireBytes } from "./post.ts"
 
 const cost = (line: string): number => wireBytes(`${line}\n`) + growth(line)
 
@@ -53,9 +53,7 @@ const toPassages = (markdown: string): ReadonlyArray<Passage> => {
 }
 
 const cutLine = (line: string, room: number): ReadonlyArray<string> =>
-  cost(line) <= room
-    ? [line]
-    : (line.match(new RegExp(`.{1,${Math.floor(room / maxBytesPerCodePoint) - 1}}`, "gsu")) ?? [])
+  cost(line) <= room ? [line] : piecesOf(line, room - cost(""))
 
 const total = (lines: ReadonlyArray<string>): number => lines.reduce((sum, line) => sum + cost(line), 0)
 

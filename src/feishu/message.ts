@@ -74,3 +74,7 @@ export const addressedTo = (botId: string, event: MessageEvent): Option.Option<M
     ...readContent({ type: message.message_type, json: message.content, mentions }, botId),
   })
 }
+
+/** Whether a message with no text still has something for Codex. */
+export const holdsMore = ({ attachments, unsupported, parentId, topicId }: Message): boolean =>
+  attachments.length > 0 || unsupported !== undefined || (parentId !== undefined && topicId === undefined)

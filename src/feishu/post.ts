@@ -60,19 +60,18 @@ export const toContent = (blocks: ReadonlyArray<Block>): string =>
 export const wireBytes = (text: string): number => Buffer.byteLength(JSON.stringify(JSON.stringify(defuse(text)))) - 6
 const nodeBytes = 80
 const lineBreakBytes = wireBytes("\n")
-export const maxBytesPerCodePoint = 7
+const maxBytesPerCodePoint = 7
 
-/** Cuts a line that no part could hold, between code points. */
-const cutLine = (line: string, room: number): ReadonlyArray<string> =>
-  wireBytes(line) <= room
-    ? [line]
-    : (line.match(new RegExp(`.{1,${Math.floor(room / maxBytesPerCodePoint)}}`, "gsu")) ?? [])
+/** Cuts a line between code points, into pieces that fit `room` whatever they hold. */
+export const piecesOf = (line: string, room: number): ReadonlyArray<string> =>
+  line.match(new RegExp(`.{1,${Math.floor(room / maxBytesPerCodePoint)}}`, "gsu")) ?? []
 
 /** Packs blocks into parts of at most `limit` bytes on the wire, cutting between lines where it can. */
 export const split = (blocks: ReadonlyArray<Block>, limit: number): ReadonlyArray<ReadonlyArray<Block>> => {
   const parts: Array<Array<Block>> = []
   let part: Array<Block> = []
   let used = 0
+  const room = limit - nodeBytes
 
   for (const block of blocks) {
     let text = ""
@@ -82,7 +81,7 @@ export const split = (blocks: ReadonlyArray<Block>, limit: number): ReadonlyArra
     }
     used += nodeBytes
     for (const [lineNumber, line] of block.text.split("\n").entries()) {
-      for (const [index, piece] of cutLine(line, limit - nodeBytes).entries()) {
+      for (const [index, piece] of (wireBytes(line) <= room ? [line] : piecesOf(line, room)).entries()) {
         const separator = lineNumber > 0 && index === 0 ? "\n" : ""
         const bytes = wireBytes(piece)
         if (used + lineBreakBytes + bytes <= limit) {

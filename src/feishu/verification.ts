@@ -28,7 +28,7 @@ export type Verdict = Data.TaggedEnum<{
   Malformed: {}
   Unauthenticated: {}
 }>
-export const Verdict = Data.taggedEnum<Verdict>()
+export const Verdict: Data.TaggedEnum.Constructor<Verdict> = Data.taggedEnum<Verdict>()
 
 const parseObject = Schema.decodeOption(Schema.parseJson(Schema.Object))
 const isEncrypted = Schema.is(Schema.Struct({ encrypt: Schema.String }))

@@ -16,8 +16,8 @@ import { FeishuApi } from "./FeishuApi.ts"
 import { retryBriefly } from "./FeishuError.ts"
 import { admission, isHeard } from "./guests.ts"
 import { type Entry, Inbox, surfaceOf } from "./Inbox.ts"
-import { holdsMore } from "./Intake.ts"
 import { lateness } from "./lateness.ts"
+import { holdsMore } from "./message.ts"
 
 export type WorkerNeeds = ChatNeeds | Access | BindingService
 

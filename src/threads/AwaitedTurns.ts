@@ -23,6 +23,7 @@ export class AwaitedTurns extends Context.Tag("ally/AwaitedTurns")<
   {
     /** Adding the same surface and turn again, even just after it was told, owes nothing more. */
     readonly add: (awaited: AwaitedTurn) => Effect.Effect<void, SqlError>
+    /** Those who have yet to be told, as is `inAssistant`. */
     readonly inThread: (thread: ThreadId) => Effect.Effect<ReadonlyArray<AwaitedTurn>, SqlError>
     readonly inAssistant: (assistant: AssistantName) => Effect.Effect<ReadonlyArray<AwaitedTurn>, SqlError>
     /** Gives those who wait for this turn, once. Call it in the transaction that tells them. */

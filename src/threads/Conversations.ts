@@ -84,6 +84,7 @@ export class Conversations extends Context.Tag("ally/Conversations")<
       surface: HostedSurface,
       only?: RunningTurn,
     ) => Effect.Effect<Handle, InterruptError>
+    /** Whichever surface owns the thread. */
     readonly stateOf: (handle: Handle) => Effect.Effect<ThreadState, UnknownHandle | SqlError>
     /** Answers the approval or question that the surface was shown. */
     readonly decide: Approvals["Type"]["decide"]

@@ -26,6 +26,7 @@ export interface LiveTurn {
 export class LiveTurns extends Context.Tag("ally/LiveTurns")<
   LiveTurns,
   {
+    /** Takes in what Codex says of a followed thread. */
     readonly hear: (notification: Notification) => Effect.Effect<void>
     /** Drops the turn of a thread that has ended without a word. */
     readonly forget: (thread: ThreadId) => Effect.Effect<void>

@@ -6,7 +6,8 @@ import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import * as Schedule from "effect/Schedule"
 import type { CodexError } from "../codex/errors.ts"
-import { answerOf, promptOf, type Turn } from "../codex/protocol.ts"
+import type { Turn } from "../codex/protocol.ts"
+import { answerOf, promptOf } from "../codex/turnText.ts"
 import { recentTurns, startThread, unfollow } from "../codex/threads.ts"
 import { endWriter, type WriterNotEnded } from "../codex/writerLock.ts"
 import type { Assistant } from "../domain/assistant.ts"
@@ -71,8 +72,6 @@ export interface Takeover extends Opening {
   /** Ends a Codex that holds the thread outside the relay. */
   readonly force?: boolean | undefined
 }
-
-export type { Listing }
 
 export type CreateError = WorkspaceMissing | InvalidTitle | LoginRequired | ThreadArchived | CodexError | SqlError
 export type TakeoverError = SelectionError | OpenError | WriterNotEnded | SqlError

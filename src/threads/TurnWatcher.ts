@@ -14,14 +14,8 @@ import * as Layer from "effect/Layer"
 import { declineReply, threadOfRequest } from "../codex/approvals.ts"
 import type { CodexClient, CodexEvent } from "../codex/CodexClient.ts"
 import { isHeldElsewhere, isUnknownThread } from "../codex/errors.ts"
-import {
-  answerOf,
-  failureOf,
-  isPartialAnswer,
-  type Notification,
-  threadOfNotification,
-  type Turn,
-} from "../codex/protocol.ts"
+import { type Notification, threadOfNotification, type Turn } from "../codex/protocol.ts"
+import { answerOf, failureOf, isPartialAnswer } from "../codex/turnText.ts"
 import { follow, recentTurns, rootOf, unfollow, withWholeAnswer } from "../codex/threads.ts"
 import type { Assistant } from "../domain/assistant.ts"
 import type { ThreadId, TurnId } from "../domain/ids.ts"

@@ -1,12 +1,12 @@
 import type { ConfigError } from "effect/ConfigError"
 import * as Effect from "effect/Effect"
-import { createHash } from "node:crypto"
 import { lstatSync, mkdirSync, realpathSync } from "node:fs"
 import { join } from "node:path"
 import { SocketUnavailable } from "../codex/listen.ts"
-import { allyHome } from "../sql/home.ts"
+import { digest } from "../domain/digest.ts"
 import type { AssistantName } from "../domain/ids.ts"
 import { rootReason } from "../sql/errors.ts"
+import { allyHome } from "../sql/home.ts"
 
 export interface Sockets {
   readonly folder: string
@@ -18,7 +18,7 @@ export interface Sockets {
 // A socket's whole path must fit in about 100 bytes, and a file's name here takes up to 20.
 const MAX_FOLDER_BYTES = 78
 
-const digest = (text: string): string => createHash("sha256").update(text).digest("hex").slice(0, 12)
+const shortDigest = (text: string): string => digest(text).slice(0, 12)
 
 /** Where this `ALLY_HOME` keeps its sockets: in itself, or under /tmp when its path is too long for that. */
 export const sockets: Effect.Effect<Sockets, SocketUnavailable | ConfigError> = Effect.flatMap(allyHome, (home) =>
@@ -26,7 +26,7 @@ export const sockets: Effect.Effect<Sockets, SocketUnavailable | ConfigError> = 
     try: (): Sockets => {
       mkdirSync(home, { recursive: true, mode: 0o700 })
       const inside = join(realpathSync(home), "run")
-      const folder = Buffer.byteLength(inside) <= MAX_FOLDER_BYTES ? inside : `/tmp/ally-${digest(inside)}`
+      const folder = Buffer.byteLength(inside) <= MAX_FOLDER_BYTES ? inside : `/tmp/ally-${shortDigest(inside)}`
       mkdirSync(folder, { recursive: true, mode: 0o700 })
       const found = lstatSync(folder)
       if (!found.isDirectory() || found.uid !== process.getuid?.() || (found.mode & 0o077) !== 0) {
@@ -35,8 +35,8 @@ export const sockets: Effect.Effect<Sockets, SocketUnavailable | ConfigError> = 
       return {
         folder,
         host: join(folder, "host.sock"),
-        relay: (assistant) => join(folder, `${digest(assistant)}.relay`),
-        appServer: (assistant) => join(folder, `${digest(assistant)}.codex`),
+        relay: (assistant) => join(folder, `${shortDigest(assistant)}.relay`),
+        appServer: (assistant) => join(folder, `${shortDigest(assistant)}.codex`),
       }
     },
     catch: (error) => new SocketUnavailable({ path: home, reason: rootReason(error) }),

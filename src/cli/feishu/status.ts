@@ -3,7 +3,8 @@ import type { SqlError } from "@effect/sql/SqlError"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import type { AssistantName } from "../../domain/ids.ts"
-import { Connections, type FeishuStatus } from "../../feishu/Connections.ts"
+import { Connections } from "../../feishu/Connections.ts"
+import type { FeishuStatus } from "../../feishu/health.ts"
 import { HostState, type HostStateError } from "../../threads/HostState.ts"
 
 export const statusOf: (
