@@ -20,7 +20,7 @@ const maxGuesses = 5
 /** `closed`: no code is on offer, so the sender is owed no answer. */
 export type Redemption = "paired" | "refused" | "closed"
 
-/** A guest may do less: see `guests.ts`. */
+/** A guest may do less: see `inbound/guests.ts`. */
 export const Role = Schema.Literal("allowed", "guest")
 export type Role = typeof Role.Type
 

@@ -13,7 +13,7 @@ import { AssistantName } from "../domain/ids.ts"
 import { logFailure } from "../domain/logFailure.ts"
 import { type ChatSurface, chatSurface } from "../domain/surface.ts"
 import { firstRowOf, rowsOf } from "../sql/rows.ts"
-import { Message } from "./message.ts"
+import { Message } from "./inbound/message.ts"
 
 const StoredMessage = Schema.parseJson(Message)
 

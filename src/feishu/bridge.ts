@@ -13,7 +13,7 @@ import type { AwaitedTurns } from "../threads/AwaitedTurns.ts"
 import { HostHints } from "../threads/HostSignal.ts"
 import type { LiveTurns } from "../threads/LiveTurns.ts"
 import * as Access from "./Access.ts"
-import { isAlert, makeAlerts } from "./alerts.ts"
+import { isAlert, makeAlerts } from "./outbound/alerts.ts"
 import * as Connections from "./Connections.ts"
 import * as FeishuApi from "./FeishuApi.ts"
 import * as Inbox from "./Inbox.ts"
@@ -22,7 +22,7 @@ import { keepListening } from "./listener.ts"
 import * as Replies from "./Replies.ts"
 import { keepSockets } from "./sockets.ts"
 import * as TurnReports from "./TurnReports.ts"
-import { startWorker, type WorkerNeeds } from "./worker.ts"
+import { startWorker, type WorkerNeeds } from "./inbound/worker.ts"
 
 const audience: Layer.Layer<Audience, never, Replies.Replies | TurnReports.TurnReports | SqlClient.SqlClient> =
   Layer.effect(

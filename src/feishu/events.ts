@@ -4,10 +4,10 @@ import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import type { ParseError } from "effect/ParseResult"
 import * as Schema from "effect/Schema"
-import { ClickEvent, type ClickNeeds, receiveClick } from "./clicks.ts"
+import { ClickEvent, type ClickNeeds, receiveClick } from "./inbound/clicks.ts"
 import type { Connection } from "./Connections.ts"
 import { Inbox } from "./Inbox.ts"
-import { addressedTo, MessageEvent } from "./message.ts"
+import { addressedTo, MessageEvent } from "./inbound/message.ts"
 
 export type EventNeeds = Inbox | ClickNeeds
 

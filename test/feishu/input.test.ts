@@ -2,9 +2,9 @@ import * as Either from "effect/Either"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import { describe, expect, it } from "vitest"
-import { Command, parseCommand } from "../../src/feishu/commands.ts"
-import { lateness } from "../../src/feishu/lateness.ts"
-import { addressedTo, MessageEvent } from "../../src/feishu/message.ts"
+import { Command, parseCommand } from "../../src/feishu/inbound/commands.ts"
+import { lateness } from "../../src/feishu/inbound/lateness.ts"
+import { addressedTo, MessageEvent } from "../../src/feishu/inbound/message.ts"
 import { defaultLanguage, readAppId, readDomain } from "../../src/feishu/settings.ts"
 
 describe("commands as people type them", () => {

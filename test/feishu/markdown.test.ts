@@ -1,8 +1,8 @@
 import * as fc from "effect/FastCheck"
 import { expect, it } from "vitest"
-import { toCardMarkdown } from "../../src/feishu/markdown.ts"
-import { splitMarkdown } from "../../src/feishu/markdownParts.ts"
-import { wireBytes } from "../../src/feishu/post.ts"
+import { toCardMarkdown } from "../../src/feishu/outbound/markdown.ts"
+import { splitMarkdown } from "../../src/feishu/outbound/markdownParts.ts"
+import { wireBytes } from "../../src/feishu/outbound/post.ts"
 import { markdownNodes, withoutEntities } from "../support/feishuContent.ts"
 
 const breaks = ["\n", "\n\n", "\r\n", "\n```\n", "\n~~~\n", "\n  ```\n", "\n> ", "\n- ", "\n    "]

@@ -1,7 +1,7 @@
 import * as fc from "effect/FastCheck"
 import { fenced } from "../../src/domain/text.ts"
 import { expect, it } from "vitest"
-import { maskContacts, split, toBlocks, toContent } from "../../src/feishu/post.ts"
+import { maskContacts, split, toBlocks, toContent } from "../../src/feishu/outbound/post.ts"
 
 const piece = fc.constantFrom("\n", "\n```ts\n", "\n```\n", '"', "\\", "\u0001", "汉字", "😀", "<at id=all>", "a ")
 const answer = fc

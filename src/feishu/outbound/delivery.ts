@@ -1,14 +1,14 @@
 /** Gets one reply into its chat, in a lesser form if Feishu refuses the full one. */
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
-import { digest } from "../domain/digest.ts"
+import { digest } from "../../domain/digest.ts"
 import { actionsOf, type Card, type Entry } from "./card.ts"
 import { bare, cardBlocks, cardContent } from "./cardLayout.ts"
 import type { Delivered, StoredCard } from "./cardStore.ts"
-import { catalogues } from "./catalogue.ts"
-import type { Connection } from "./Connections.ts"
-import { FeishuApi, type OutgoingPost } from "./FeishuApi.ts"
-import type { FeishuError } from "./FeishuError.ts"
+import { catalogues } from "../words/catalogue.ts"
+import type { Connection } from "../Connections.ts"
+import { FeishuApi, type OutgoingPost } from "../FeishuApi.ts"
+import type { FeishuError } from "../FeishuError.ts"
 import { type Block, maskContacts, maxPartBytes, split, toBlocks, toContent } from "./post.ts"
 
 export type Address = Pick<OutgoingPost, "chatId" | "topicAnchor" | "uuid">

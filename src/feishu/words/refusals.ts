@@ -1,15 +1,15 @@
-/** Puts results, notices and failures into a catalogue's words. */
-import { folderName } from "../domain/assistant.ts"
-import type { UnknownAssistant, UnknownWorkspace } from "../domain/errors.ts"
-import { lines, oneLine } from "../domain/text.ts"
-import type { UnknownCodexThread } from "../threads/Attachments.ts"
-import type { DecideError } from "../threads/Approvals.ts"
-import type { InterruptError, PromptError } from "../threads/Conversations.ts"
-import type { TakeoverError } from "../threads/ThreadActions.ts"
+/** Puts each failure that a chat is told of into words. */
+import { folderName } from "../../domain/assistant.ts"
+import type { UnknownAssistant, UnknownWorkspace } from "../../domain/errors.ts"
+import { lines, oneLine } from "../../domain/text.ts"
+import type { UnknownCodexThread } from "../../threads/Attachments.ts"
+import type { DecideError } from "../../threads/Approvals.ts"
+import type { InterruptError, PromptError } from "../../threads/Conversations.ts"
+import type { TakeoverError } from "../../threads/ThreadActions.ts"
 import { actions } from "./buttons.ts"
 import type { Catalogue } from "./catalogue.ts"
-import type { Command } from "./commands.ts"
-import type { InputRefused } from "./Intake.ts"
+import type { Command } from "../inbound/commands.ts"
+import type { InputRefused } from "../Intake.ts"
 import {
   attachChoiceCard,
   choiceCard,

@@ -1,6 +1,6 @@
-import { en } from "./catalogue/en.ts"
-import { zh } from "./catalogue/zh.ts"
-import type { Language } from "./settings.ts"
+import { en } from "./en.ts"
+import { zh } from "./zh.ts"
+import type { Language } from "../settings.ts"
 
 /** Everything the bot says. English gives the shape, so a sentence missing from another language does not compile. */
 export type Catalogue = typeof en

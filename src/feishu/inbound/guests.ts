@@ -2,7 +2,7 @@
  * What a role lets a person do. A guest acts only in groups, only on threads that the group has held, and approves
  * nothing. A handle needs no check here: to a guest's `Viewer`, no other thread exists.
  */
-import type { Role } from "./Access.ts"
+import type { Role } from "../Access.ts"
 import type { Command } from "./commands.ts"
 
 /** A `stranger` is not even answered. A `refused` guest is told why. */

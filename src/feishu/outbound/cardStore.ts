@@ -7,9 +7,9 @@ import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { randomUUID } from "node:crypto"
-import { AssistantName } from "../domain/ids.ts"
-import { ChatSurface } from "../domain/surface.ts"
-import { firstRowOf, Flag, rowsOf } from "../sql/rows.ts"
+import { AssistantName } from "../../domain/ids.ts"
+import { ChatSurface } from "../../domain/surface.ts"
+import { firstRowOf, Flag, rowsOf } from "../../sql/rows.ts"
 import { actionsOf, ButtonValue, Card } from "./card.ts"
 
 const CardName = Schema.Struct({ assistant: AssistantName, surface: ChatSurface, key: Schema.String })

@@ -2,14 +2,14 @@
 import type * as SqlClient from "@effect/sql/SqlClient"
 import type { SqlError } from "@effect/sql/SqlError"
 import * as Effect from "effect/Effect"
-import { randomId } from "../domain/digest.ts"
-import { logFailure } from "../domain/logFailure.ts"
-import type { ChatSurface } from "../domain/surface.ts"
-import type { Notice, Telling } from "../threads/Audience.ts"
-import * as Access from "./Access.ts"
-import { Replies } from "./Replies.ts"
-import { askedCard, settledCard } from "./requestCards.ts"
-import { watchedCard } from "./threadCards.ts"
+import { randomId } from "../../domain/digest.ts"
+import { logFailure } from "../../domain/logFailure.ts"
+import type { ChatSurface } from "../../domain/surface.ts"
+import type { Notice, Telling } from "../../threads/Audience.ts"
+import * as Access from "../Access.ts"
+import { Replies } from "../Replies.ts"
+import { askedCard, settledCard } from "../words/requestCards.ts"
+import { watchedCard } from "../words/threadCards.ts"
 
 const alertTags = ["Asked", "Settled", "Watched", "RequestDeclined"] as const
 export type Alert = Extract<Notice, { readonly _tag: (typeof alertTags)[number] }>

@@ -1,10 +1,10 @@
 /** What the card for an approval or a question says, while it waits and afterwards. */
-import type { Approval, Ask, Question } from "../codex/approvals.ts"
-import type { Handle } from "../domain/ids.ts"
-import { oneLine, unmistakable, unmistakablePath } from "../domain/text.ts"
-import type { Outcome } from "../threads/Audience.ts"
+import type { Approval, Ask, Question } from "../../codex/approvals.ts"
+import type { Handle } from "../../domain/ids.ts"
+import { oneLine, unmistakable, unmistakablePath } from "../../domain/text.ts"
+import type { Outcome } from "../../threads/Audience.ts"
 import { actions } from "./buttons.ts"
-import type { Button, Card, Entry } from "./card.ts"
+import type { Button, Card, Entry } from "../outbound/card.ts"
 import type { Catalogue } from "./catalogue.ts"
 
 const approvalBody = (words: Catalogue, approval: Approval): ReadonlyArray<Entry> => [

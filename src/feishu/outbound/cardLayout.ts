@@ -1,5 +1,5 @@
 /** Lays a card out in Feishu's schema 2.0, and in the lesser forms for when that is refused. */
-import { oneLine } from "../domain/text.ts"
+import { oneLine } from "../../domain/text.ts"
 import type { Button, ButtonValue, Card, Entry } from "./card.ts"
 import { toCardMarkdown } from "./markdown.ts"
 import { type Block, defuse, maxPartBytes, toBlocks } from "./post.ts"

@@ -1,6 +1,6 @@
 /** What buttons do. Each names its thread, turn or request in full, so an old card cannot act on a newer one. */
-import { Handle, type ThreadId, TurnId } from "../domain/ids.ts"
-import { Command } from "./commands.ts"
+import { Handle, type ThreadId, TurnId } from "../../domain/ids.ts"
+import { Command } from "../inbound/commands.ts"
 
 export const actions = {
   takeover: (handle: string): string => `takeover ${handle}`,

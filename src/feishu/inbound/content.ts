@@ -2,7 +2,7 @@
 import * as Option from "effect/Option"
 import * as Predicate from "effect/Predicate"
 import * as Schema from "effect/Schema"
-import { fenced } from "../domain/text.ts"
+import { fenced } from "../../domain/text.ts"
 
 /** Feishu leaves a field out, or gives null. */
 export const optional = <A, I>(
