@@ -1,7 +1,7 @@
 /** Sharing begins on the server, with a confirmed plan. It ends here first, so that it can end offline. */
 import * as Effect from "effect/Effect"
 import type { WorkspaceMissing } from "../domain/errors.ts"
-import { idPrefix } from "../domain/naming.ts"
+import { fitting, idPrefix } from "../domain/naming.ts"
 import type { TeamId } from "../domain/recordIds.ts"
 import { oneLine } from "../domain/text.ts"
 import type { TurnRange } from "../domain/turnRange.ts"
@@ -14,7 +14,7 @@ import type { Action } from "./action.ts"
 import { Intents } from "./Intents.ts"
 import { type AmbiguousTask, Journal, type UnknownCursor, type UnknownProject, UnknownTask } from "./Journal.ts"
 import { type LocalProject, Routes } from "./Routes.ts"
-import { type AmbiguousProject, findProject, type ReadError, readTask } from "./serverLookups.ts"
+import { AmbiguousProject, findProject, type ReadError, readTask } from "./serverLookups.ts"
 import { confirmStops, type PlanError, SyncNotEnabled } from "./syncActions.ts"
 import { SyncClient } from "./SyncClient.ts"
 import { Uploader } from "./Uploader.ts"
@@ -90,6 +90,35 @@ export const revokeTask: (account: Account, typed: string) => Action<Stopped<{ r
     return { task, confirmed: yield* confirmStops(account) }
   })
 
+/** The server lists a project from its first task on, and its share may be older than that. */
+const findShared = (account: Account, typed: string) =>
+  Effect.catchTag(findProject(account, typed), "UnknownProject", (unknown) =>
+    Effect.gen(function* () {
+      const { projects } = yield* listShares(account)
+      const shared = projects.map(({ project: id, alias, device }) => ({ id, alias, label: `${alias} on ${device}` }))
+      const candidates = fitting(shared, typed, ({ alias }) => alias)
+      if (candidates.some(({ id }) => id !== candidates[0]?.id))
+        return yield* new AmbiguousProject({ typed, candidates })
+      return candidates[0] ?? (yield* unknown)
+    }),
+  )
+
+/** A word such as `docs` may be both a folder in this project and the alias of another. */
+const refuseNamesake = Effect.fnUntraced(function* (account: Account, typed: string, here: LocalProject) {
+  if (fitting([here], typed, ({ alias }) => alias).length > 0 || /^\.\.?$|\//.test(typed)) return
+  const [local] = fitting(yield* (yield* Routes).projects, typed, ({ alias }) => alias)
+  const other =
+    local ??
+    (yield* Effect.catchTag(findShared(account, typed), "UnknownProject", "ServerUnreachable", () =>
+      Effect.succeed(here),
+    ))
+  if (other.id === here.id) return
+  return yield* new AmbiguousProject({
+    typed,
+    candidates: [here, other].map(({ id, alias }) => ({ id, label: alias })),
+  })
+})
+
 /** `typed` is a folder on this device, or else the alias or id of any of the account's projects. */
 export const revokeProject: (
   account: Account,
@@ -100,7 +129,8 @@ export const revokeProject: (
 > = Effect.fn("revokeProject")(function* (account, typed) {
   const routes = yield* Routes
   const here = yield* routes.find(typed)
-  const { id, alias } = here ?? (yield* findProject(account, typed))
+  if (here) yield* refuseNamesake(account, typed, here)
+  const { id, alias } = here ?? (yield* findShared(account, typed))
   // A folder that was shared before `git init` is two projects by now.
   const alike = (yield* routes.projects).filter(({ folder }) => folder === here?.folder).map((each) => each.id)
   for (const project of here ? alike : [id]) yield* routes.revoke(account, { kind: "revokeProject", project })

@@ -104,6 +104,24 @@ it("another device links tasks and projects, and one that only reads revokes", a
   expect(await seenBy("X")).toEqual([])
 })
 
+it("revokes nothing for a word that is both a folder in this project and another's alias", async () => {
+  const { laptop, ask, shareProject, seenBy } = await twoTeams(server)
+  await laptop.run("git", ["init", "-q"])
+  laptop.folder("shop/blog")
+  await shareProject("X")
+  await shareProject("Y", laptop.otherWorkspace)
+  await ask("in the shop")
+  await laptop.sync()
+  expect(await laptop.titles("--project", ".")).toEqual(["in the shop"])
+
+  const { code, candidates } = await laptop.failure(["share", "revoke", "--project", "blog"])
+  expect([code, candidates.map(({ label }) => label)]).toEqual(["AmbiguousProject", ["shop", "blog"]])
+  await laptop.json(["share", "revoke", "--project", candidates[1].id.slice(0, 8)])
+  expect(await seenBy("X")).toEqual([["in the shop"]])
+  await laptop.json(["share", "revoke", "--project", "./blog"])
+  expect(await seenBy("X")).toEqual([])
+})
+
 it("reads turn ranges and invites as people type them", () => {
   expect(["3", "2-5", "2 – 5", "2..5", "2——5"].map(turnRange)).toEqual([
     { from: 3, to: 3 },

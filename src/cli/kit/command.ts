@@ -66,7 +66,7 @@ export const action = <const Config extends Command.Command.Config, E, R>(
       const directive = yield* CommandDescriptor.parse(descriptor(), ["ally", ...args], CliConfig.defaultConfig).pipe(
         Effect.mapError(({ error }) => new WrongUsage({ problem: plainText(error).join(". ") })),
       )
-      // The library has flags of its own, such as --wizard, which it finds even among the arguments.
+      // Only a flag of the library's own, such as --wizard, gives another directive, and `commandLine.ts` refuses those.
       return directive._tag === "UserDefined"
         ? handler(directive.value)
         : yield* new WrongUsage({ problem: `Unexpected argument "${args.at(-1)}"` })

@@ -7,12 +7,15 @@ import type { TaskPage, TaskQuery } from "../../protocol/reads.ts"
 import type { Account } from "../../record/Accounts.ts"
 import { Collector } from "../../record/Collector.ts"
 import { Journal } from "../../record/Journal.ts"
+import { Routes } from "../../record/Routes.ts"
 import { findMember, findProject, readTask } from "../../record/serverLookups.ts"
 import { SyncClient } from "../../record/SyncClient.ts"
+import { RecordServices, withBundle } from "../bundles.ts"
 import { action, WrongUsage } from "../kit/command.ts"
-import { textOption } from "../kit/options.ts"
+import { pathOption, textOption } from "../kit/options.ts"
 import { result, styledResult } from "../kit/output.ts"
 import { currentScreen } from "../kit/screen.ts"
+import type { Scope } from "../teams/teamOptions.ts"
 import { changeLine, taskTable } from "./taskLists.ts"
 import { moreWords, readingOptions, scopeToRead } from "./taskOptions.ts"
 
@@ -39,10 +42,20 @@ const printChange = Effect.fnUntraced(function* (account: Account, id: TaskId, {
     yield* result({ task }, changeLine(task, yield* currentScreen))
 })
 
+/** The server knows no folders, so this device tells which project one is. */
+const whichProject = ({ account, team }: Scope, typed: string) =>
+  Effect.catchTag(findProject(account, typed, team), "UnknownProject", (unknown) =>
+    Effect.gen(function* () {
+      const here = yield* (yield* Routes).find(typed)
+      if (here === undefined) return yield* unknown
+      return yield* Effect.catchTag(findProject(account, here.id, team), "UnknownProject", () => unknown)
+    }).pipe(withBundle(RecordServices)),
+  )
+
 export const tasks = action(
   {
     search: textOption("search", "TEXT", "Only tasks that hold these words"),
-    project: textOption("project", "PROJECT", "Only this project's, by its alias or id"),
+    project: pathOption("project", "PROJECT", "Only this project's, by its alias, its id or a folder in it"),
     member: textOption("member", "USER", "With --team, only this member's"),
     ...readingOptions,
   },
@@ -71,7 +84,7 @@ export const tasks = action(
     }
 
     const [{ account, team }, { call, follow }] = [scope, yield* SyncClient]
-    const project = typedProject === undefined ? undefined : (yield* findProject(account, typedProject, team)).id
+    const project = typedProject === undefined ? undefined : (yield* whichProject(scope, typedProject)).id
     const member = team && typedMember !== undefined ? (yield* findMember(account, team, typedMember)).id : undefined
     const urlParams = { ...paging, team, search, project, member }
     const page = yield* call(account, (api) => api.reads.tasks({ urlParams }))

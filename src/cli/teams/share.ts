@@ -100,7 +100,7 @@ const revoke = command(
   "Take a share back, for good",
   {
     task: taskOption,
-    project: pathOption("project", "DIR", "A project and all its tasks, by a folder in it or by its alias"),
+    project: pathOption("project", "DIR", "A project and all its tasks, by a folder in it, its alias or its id"),
   },
   Effect.fn("ally share revoke")(function* (input) {
     const subject = yield* projectOrTask(input)
