@@ -35,15 +35,18 @@ const meanFrame = (page: Page, scroller: string, pixels: number): Promise<number
 
 /** Goes on to that end of a list until its last page has come. */
 const loadAll = (page: Page, scroller: string, end: "top" | "bottom", lastText: string): Promise<unknown> =>
-  page.waitForFunction(
-    `(document.querySelector("${scroller}")?.scrollTo(0, ${end === "top" ? 0 : 1e9}),
-      document.querySelector("${scroller}")?.textContent.includes("${lastText}"))`,
-    undefined,
-    { timeout: 120_000 },
-  )
+  page.evaluate(`(async () => {
+    for (const deadline = Date.now() + 120_000; Date.now() < deadline; await new Promise(requestAnimationFrame)) {
+      const list = document.querySelector("${scroller}")
+      if (list?.textContent.includes("${lastText}")) return
+      list?.scrollTo(0, ${end === "top" ? 0 : 1e9})
+    }
+    throw new Error("The list never showed ${lastText}")
+  })()`)
 
 /** Through the middle of the list, where no row has been drawn yet. */
 async function scrolling(what: string, page: Page, scroller: string, idle: number, pixels = PIXELS): Promise<Row> {
+  await page.locator(scroller).waitFor()
   await page.evaluate(`{ const list = document.querySelector("${scroller}"); list.scrollTo(0, list.scrollHeight / 2) }`)
   const frame = await meanFrame(page, scroller, pixels)
   return { what, measured: millis(frame), ratio: frame / idle, against: `idle, ${millis(idle)}`, goal: { atMost: 1.1 } }
@@ -76,14 +79,15 @@ async function giveHistory(page: Page): Promise<void> {
 async function* desk(): AsyncGenerator<Row> {
   const [bot, browser] = await Promise.all([createBotWorld(), startBrowser()])
   try {
-    const handle = await bot.newThread("--title", "The newest")
+    const handle = await bot.newThread()
     const link = new URL((await bot.json(["status"])).deskUrl)
-    const page = await browser.open(`${link.origin}/assistants/shop${link.hash}`)
-    await page.getByText("The newest").waitFor()
-    yield await firstScreen("Desk, script of the first screen", page)
+    const page = await browser.open(`${link.origin}/threads/${handle}${link.hash}`)
+    await page.getByText("Nothing has been said").waitFor()
+    yield await firstScreen("Desk, script of a thread as the first screen", page)
     const idle = await meanFrame(page, ".scroll", 0)
 
     await addThreads(bot, ROWS - 1)
+    await page.goto(`${link.origin}/assistants/shop`)
     await page.getByRole("heading", { name: `Threads ${ROWS}` }).waitFor()
     yield await scrolling(`Desk, ${ROWS} threads`, page, ".rows", idle)
     let renames = 0

@@ -1,3 +1,4 @@
+import * as SqlClient from "@effect/sql/SqlClient"
 import Sqlite from "better-sqlite3"
 import * as ConfigProvider from "effect/ConfigProvider"
 import * as Effect from "effect/Effect"
@@ -26,7 +27,8 @@ export async function addThreads(bot: BotWorld, count: number): Promise<void> {
       yield* registry.update(id, { latestPrompt: text(20 + (index % 100)) })
     }),
   ).pipe(
-    Effect.provide(Layer.provide(ThreadRegistry.layer, LocalDatabase.layer)),
+    (adding) => Effect.flatMap(SqlClient.SqlClient, (sql) => sql.withTransaction(adding)),
+    Effect.provide(Layer.provideMerge(ThreadRegistry.layer, LocalDatabase.layer)),
     Effect.withConfigProvider(ConfigProvider.fromJson(bot.env)),
     Effect.runPromise,
   )

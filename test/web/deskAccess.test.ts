@@ -7,6 +7,8 @@ import { createWorld } from "../support/world.ts"
 let world, link
 beforeAll(async () => {
   world = await createWorld()
+  // Not the usual port, which any other host would take while this one restarts.
+  await world.json(["start", "--detach", "--port", "0"])
   link = new URL((await world.json(["desk", "--no-open"])).deskUrl)
 })
 afterAll(() => world.close())

@@ -23,6 +23,10 @@ test("Continue Thread goes straight to the only thread, and asks among several",
   await sees(page, "The second")
   await press(page, "Continue Thread")
   await page.getByRole("dialog").getByText("The first").waitFor()
+  await page.keyboard.press("Escape")
+  await page.locator("dialog").waitFor({ state: "detached" })
+  await page.keyboard.press("Enter")
+  await page.getByRole("dialog").getByText("The first").waitFor()
   expect(await seriousFaults(page)).toEqual([])
   expect(await bot.thread(second)).toMatchObject({ owner: "terminal", boundTo: [] })
   await page.getByRole("dialog").getByText("The second").click()
@@ -142,11 +146,12 @@ test("a change sends only its own row, and Back returns to the same filter and p
   const page = await visit("/assistants/shop", { viewport: { ...PHONE, height: 420 } })
   await sees(page, "The title before")
   const answer = page.waitForResponse(
-    async (response) => response.url().includes("/threads?") && (await response.text()).includes("The title after"),
+    async (response) =>
+      response.url().includes("/threads?") && (await response.text()).includes("The title after it was renamed"),
   )
-  await bot.json(["rename", handle, "The title after"])
+  await bot.json(["rename", handle, "The title after it was renamed"])
   expect((await (await answer).json()).placed).toMatchObject([[0, { handle }]])
-  await sees(page, "The title after")
+  await sees(page, "The title after it was renamed")
   const title = rows(page).locator(".title").first()
   expect(await title.evaluate((box) => box.scrollWidth - box.clientWidth)).toBe(0)
 

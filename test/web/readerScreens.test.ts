@@ -42,7 +42,7 @@ it("has no serious fault of accessibility on any screen, light or dark, and fits
   await check(stranger, "form")
   for (const [path, ready] of [
     ["/?q=retry", "mark"],
-    [`/teams/${team}`, ".task"],
+    [`/teams/${team}`, ".task:has-text('has no upper bound')"],
     [`/teams/${team}/members`, ".lucide-ticket"],
     ["/audit", ".entry"],
     ["/shares", ".panel"],
@@ -142,7 +142,7 @@ it("gives a newcomer a whole login command, and does not blame an invite for a l
 it("waits before it asks again for a page that did not come, and then goes on", async () => {
   const user = await world.server.addUser("pager")
   const device = await enrol(user)
-  await device.upload(device.event({ text: "the **oldest**" }))
+  await device.upload(device.event({ text: "the oldest" }))
   await device.upload(...Array.from({ length: 100 }, () => device.event({ task: newId() })))
   const page = await world.open(user, "/")
   await page.locator(".task").first().waitFor()

@@ -42,13 +42,12 @@ export const DeskProject = Schema.Struct({
 })
 export type DeskProject = typeof DeskProject.Type
 
-export const JournalTask = Schema.Struct({
+const JournalTask = Schema.Struct({
   ...Task.fields,
   handle: Schema.NullOr(Handle),
   staysLocal: Schema.NullOr(LocalReason),
   excluded: Schema.Boolean,
 })
-export type JournalTask = typeof JournalTask.Type
 
 const Folder = Schema.Struct({ folder: Schema.String })
 

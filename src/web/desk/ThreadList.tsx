@@ -65,7 +65,8 @@ export const ThreadList = ({ assistant, listing }: ListProps): ReactNode => {
     onSuccess: ({ handle }) => attempt.mutate(handle),
     onError: (error) => isRefusal(error, "AmbiguousCandidates") && setPicking("thread"),
   })
-  const busy = create.isPending || resume.isPending || attempt.isPending
+  // Not while it only asks which thread: a disabled button loses the focus that the picker gives back.
+  const busy = create.isPending || attempt.isPending
   const close = (): void => setPicking(undefined)
 
   return (
@@ -80,7 +81,7 @@ export const ThreadList = ({ assistant, listing }: ListProps): ReactNode => {
             <Plus />
             {words.create}
           </button>
-          <button disabled={busy || inUse.length === 0} onClick={() => resume.mutate()}>
+          <button disabled={busy || inUse.length === 0} onClick={() => resume.isPending || resume.mutate()}>
             <Play />
             {words.resume}
           </button>

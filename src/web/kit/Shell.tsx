@@ -46,12 +46,7 @@ const Preferences = (): ReactNode => {
   )
 }
 
-const Brand = (): ReactNode => (
-  <div className="brand">
-    <img src="/icon.svg" alt="" width={24} height={24} />
-    Ally
-  </div>
-)
+const Brand = (): ReactNode => <div className="brand">Ally</div>
 
 /** The frame of a screen that has no sidebar, since nobody has been let in yet. */
 export const Entrance = ({ children }: { readonly children: ReactNode }): ReactNode => (

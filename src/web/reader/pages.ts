@@ -11,7 +11,7 @@ import { queries } from "./session.ts"
 type Cursor = string | undefined
 type Pages<Page> = InfiniteData<Page, Cursor>
 
-export interface Paged<Page> extends Paging {
+interface Paged<Page> extends Paging {
   readonly query: Pick<UseQueryResult<Pages<Page>>, "data" | "error" | "refetch">
 }
 

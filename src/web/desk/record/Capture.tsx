@@ -18,7 +18,7 @@ const useWords = wordsHook({
     plan: {
       enable: [
         "Ally will add its hooks to hooks.json in these Codex homes, and in those of later assistants:",
-        "Codex will trust those hooks and no others.",
+        "It will mark those hooks as trusted in Codex, and no others.",
         "Prompts and final answers will be kept on this machine, with recognised secrets masked.",
         "They are uploaded only once you turn sync on.",
         "Restart any Codex that is open.",
@@ -41,7 +41,7 @@ const useWords = wordsHook({
     plan: {
       enable: [
         "Ally 将把自己的钩子加入以下 Codex 目录（及今后助手的目录）的 hooks.json：",
-        "只会让 Codex 信任这些钩子。",
+        "只把这些钩子在 Codex 中标为可信，不涉及其他钩子。",
         "提问和最终回答会保存在本机，识别出的密钥会被遮盖。",
         "开启同步之前不会上传。",
         "已打开的 Codex 需要重启。",

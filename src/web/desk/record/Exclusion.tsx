@@ -22,8 +22,8 @@ const useWords = wordsHook({
     folder: "Folder",
   },
   zh: {
-    verbs: { exclude: "排除", include: "取消排除" },
-    titles: { exclude: (name) => `排除“${name}”？`, include: (name) => `取消排除“${name}”？` },
+    verbs: { exclude: "排除", include: "恢复记录" },
+    titles: { exclude: (name) => `排除“${name}”？`, include: (name) => `恢复记录“${name}”？` },
     effects: {
       exclude: "此后不再记录它的任何内容，待发送的内容也不再发送。已上传或已共享的内容保持不变。",
       include: "此后的轮次会重新被记录，并按原来的去向发送。排除期间的内容不会补回。",
