@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs"
+import { existsSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { expect } from "vitest"
 import { seriousFaults } from "../support/browser.ts"
@@ -32,6 +32,16 @@ test("approvals show exactly what would happen, and a question is answered", asy
   await press(page, "Deny")
   await sees(page, "echo: write it")
   expect(existsSync(join(bot.workspace, "note.txt"))).toBe(false)
+
+  writeFileSync(join(bot.workspace, "old.txt"), "kept\nbefore\n")
+  const patch = "*** Update File: old.txt\n*** Move to: new.txt\n@@\n kept\n-before\n+after"
+  bot.model.askToRun("move it", `apply_patch <<'PATCH'\n*** Begin Patch\n${patch}\n*** End Patch\nPATCH`)
+  await say(page, "move it")
+  await sees(request, /old\.txt → .*new\.txt/)
+  expect(await request.locator("pre").textContent()).toBe("@@ -1,2 +1,2 @@\n kept\n-before\n+after\n")
+  expect(await request.locator(".delete, .add").allTextContents()).toEqual(["-before\n", "+after\n"])
+  await press(page, "Deny")
+  await sees(page, "echo: move it")
 
   bot.model.askQuestion("ask me", "Which colour?", ["Red", "Blue"])
   await say(page, "ask me")

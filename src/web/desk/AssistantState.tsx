@@ -28,7 +28,8 @@ const useWords = wordsHook({
       reconnecting: "Feishu is reconnecting",
       failed: "Feishu has failed",
     },
-    inTerminal: "Run this in a terminal:",
+    toLogIn: "To log Codex in, run this in a terminal:",
+    toConnect: "To connect a Feishu bot, run this in a terminal:",
     workspaces: "Workspaces",
     another: "Another folder that its threads may work in",
     add: "Add workspace",
@@ -47,7 +48,8 @@ const useWords = wordsHook({
       reconnecting: "正在重连飞书",
       failed: "飞书连接失败",
     },
-    inTerminal: "请在终端里运行：",
+    toLogIn: "要登录 Codex，请在终端里运行：",
+    toConnect: "要接入飞书机器人，请在终端里运行：",
     workspaces: "工作区",
     another: "再添加一个可供会话使用的目录",
     add: "添加工作区",
@@ -100,9 +102,19 @@ export const AssistantState = ({ assistant }: { readonly assistant: DeskAssistan
             </div>
             <Problem error={login.error} />
             {bot?.error && <p className="notice danger">{bot.error}</p>}
-            {(login.data?.needed || bot?.state === "disconnected") && <p>{words.inTerminal}</p>}
-            {login.data?.needed && <Copyable text={`ally assistant login ${name}`} />}
-            {bot?.state === "disconnected" && <Copyable text={`ally feishu connect --assistant ${name}`} />}
+
+            {login.data?.needed && (
+              <>
+                <p>{words.toLogIn}</p>
+                <Copyable text={`ally assistant login ${name}`} />
+              </>
+            )}
+            {bot?.state === "disconnected" && (
+              <>
+                <p>{words.toConnect}</p>
+                <Copyable text={`ally feishu connect --assistant ${name}`} />
+              </>
+            )}
             <h3>{words.workspaces}</h3>
             <ul>
               {assistant.workspaces.map((folder) => (

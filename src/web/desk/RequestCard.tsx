@@ -40,11 +40,22 @@ const useWords = wordsHook({
 /** A request may appear where the last one's button was, and a double click must not approve it unread. */
 const SETTLE_MILLIS = 500
 
+const TONES: Record<string, string> = { "+": "add", "-": "delete", "@": "muted" }
+
+type Change = Extract<OpenRequest["ask"], { kind: "files" }>["changes"][number]
+
+/** Codex ends a moved file's diff with an English note of the new path, which the caption gives already. */
+const withoutMoveNote = ({ kind, diff }: Change): string => {
+  const note = `\n\nMoved to: ${kind.move_path}`
+  return kind.move_path && diff.endsWith(note) ? diff.slice(0, -note.length) : diff
+}
+
 /** Runs of added, removed and other lines. An added or deleted file comes as its bare content. */
-const Diff = ({ type, diff }: { readonly type: string; readonly diff: string }): ReactNode => {
-  const text = unmistakable(diff)
+const Diff = (change: Change): ReactNode => {
+  const [{ type }, text] = [change.kind, unmistakable(withoutMoveNote(change))]
+  if (text === "") return null
   const runs = type === "update" ? (text.match(/(?:\+[^\n]*\n?)+|(?:-[^\n]*\n?)+|[^\n]+\n?|\n/g) ?? []) : [text]
-  const toneOf = (lines: string) => (type === "update" ? { "+": "add", "-": "delete" }[lines.charAt(0)] : type)
+  const toneOf = (lines: string) => (type === "update" ? TONES[lines.charAt(0)] : type)
   return (
     <pre>
       {runs.map((lines, index) => (
@@ -73,7 +84,7 @@ const Approval = ({ ask }: { readonly ask: Exclude<OpenRequest["ask"], { kind: "
               <b>{words.changes[kind.type]}</b>{" "}
               {unmistakablePath(kind.move_path ? `${path} → ${kind.move_path}` : path)}
             </figcaption>
-            {diff !== "" && <Diff type={kind.type} diff={diff} />}
+            <Diff kind={kind} path={path} diff={diff} />
           </figure>
         ))
       )}

@@ -6,7 +6,7 @@ import { Page } from "../../kit/Page.tsx"
 import { moreOf } from "../../kit/paging.ts"
 import { Loaded } from "../../kit/States.tsx"
 import { wordsHook } from "../../kit/words.ts"
-import { AudienceMark, Origin } from "../../record/marks.tsx"
+import { AudienceMark, Origin, StateMark } from "../../record/marks.tsx"
 import { TaskEvents } from "../../record/TaskEvents.tsx"
 import { useTitleOf } from "../../record/TaskList.tsx"
 import { api, STORED } from "../api.ts"
@@ -43,6 +43,7 @@ export default function JournalTaskPage({ id }: { readonly id: string }): ReactN
   const facts = task && (
     <>
       <Origin task={task} show={["project", "branch"]} />
+      {!task.excluded && <StateMark state={task.state} />}
       {/* The journal knows only of routes. Turns may have been shared from elsewhere. */}
       {task.sharedWith && <AudienceMark sharedWith={task.sharedWith} />}
     </>
