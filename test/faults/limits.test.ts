@@ -113,7 +113,7 @@ describe("the server", () => {
     ]) {
       expect((await laptop.failure(args)).message, args[0]).toContain(words)
     }
-    await expect(laptop.login("author", "x".repeat(1025))).rejects.toThrow("at most 1024 characters")
+    await expect(laptop.login("author", "x".repeat(1025))).rejects.toThrow("too long to be a password")
   })
 })
 
