@@ -66,7 +66,7 @@ const between: (sql: SqlClient, wanted: Wanted, floor: number, top: number) => E
   })
 
 /**
- * Gives the way to take the next proposals above `floor` and up to `top`, newest first, until there are none. What is
+ * Gives the way to take up to `count` more proposals above `floor` and up to `top`, newest first, until there are none. What is
  * still waiting is indexed on the way, so a search misses nothing that was stored before it began.
  */
 export const proposals = (
@@ -84,7 +84,8 @@ export const proposals = (
       SELECT last_pk, size FROM search_segments
       WHERE owner ${oneOf(sql, wanted.authors)} AND last_pk > ${floor} AND first_pk <= ${top} ORDER BY last_pk DESC`),
     )
-    for (; ready.length < count && ends[0] !== undefined; length = Math.min(length * STRETCH.growth, STRETCH.longest)) {
+    // A quarter will do for now: to find the whole count of a rare word could take all of the index.
+    for (; ready.length < count / 4 && ends[0] !== undefined; length = Math.min(length * STRETCH.growth, STRETCH.longest)) {
       const upTo = Math.min(top, ends[0].lastPk)
       let covered = 0
       ends = Arr.dropWhile(ends, ({ size }) => (covered += size) - size < length)
