@@ -2,6 +2,7 @@
 import * as SqlClient from "@effect/sql/SqlClient"
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
+import * as Exit from "effect/Exit"
 import * as Layer from "effect/Layer"
 import * as Schedule from "effect/Schedule"
 import { logFailure } from "../domain/logFailure.ts"
@@ -29,6 +30,11 @@ export const layer: Layer.Layer<never, never, SqlClient.SqlClient | SearchIndex 
 /** Goes right above the database, so that it closes once everything else has stopped writing. */
 export const scrubAtStop: Layer.Layer<never, never, SqlClient.SqlClient> = Layer.scopedDiscard(
   Effect.flatMap(SqlClient.SqlClient, (sql) =>
-    Effect.addFinalizer(() => sql.onDialectOrElse({ pg: () => Effect.void, orElse: () => logFailure(scrub) })),
+    Effect.addFinalizer((exit) =>
+      // A server that could not start, as on a busy port, must not lock the file under the one that runs.
+      Exit.isFailure(exit) && !Exit.isInterrupted(exit)
+        ? Effect.void
+        : sql.onDialectOrElse({ pg: () => Effect.void, orElse: () => logFailure(scrub) }),
+    ),
   ),
 )

@@ -7,7 +7,8 @@ export class InvalidServerAddress extends Schema.TaggedError<InvalidServerAddres
   problem: Schema.Literal("malformed", "plainHttp", "extras"),
 }) {}
 
-const isLoopback = (hostname: string): boolean => /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname)
+/** Takes a socket's address or a URL's host name. */
+export const isLoopback = (host: string): boolean => /^((::ffff:)?127(\.\d+){3}|::1|\[::1\]|localhost)$/.test(host)
 
 /** A server's address in its one stored form. Without a scheme it is HTTPS, or HTTP on this machine. */
 export const serverAddress = (typed: string): Either.Either<string, InvalidServerAddress> => {

@@ -19,3 +19,5 @@ export class DatabaseNotLive extends Schema.TaggedError<DatabaseNotLive>()("Data
 /** The driver's own words for a failure, such as "database or disk is full". */
 export const rootReason = (error: unknown): string =>
   error instanceof Error ? (error.cause === undefined ? error.message : rootReason(error.cause)) : String(error)
+
+export const NO_SSLMODE = "it is on another machine, and its URL has no sslmode"

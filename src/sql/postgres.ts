@@ -5,8 +5,8 @@ import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
 import { snakeToCamel } from "effect/String"
 import { hash } from "node:crypto"
-import { type ClientBase, Pool, types } from "pg"
-import { DatabaseUnreadable, rootReason } from "./errors.ts"
+import { Client, type ClientBase, Pool, types } from "pg"
+import { DatabaseUnreadable, NO_SSLMODE, rootReason } from "./errors.ts"
 import { PREPARED_MARK } from "./prepared.ts"
 import { reportingFailedCommits } from "./transactions.ts"
 
@@ -45,6 +45,16 @@ const makePool = (url: string): Pool =>
     // The pool drops an idle connection that breaks, and would end the process if nobody listened.
     .on("error", () => {})
 
+/** A socket's folder, or loopback. */
+const ON_THIS_MACHINE = /^(\/.*|localhost|127(\.\d+){3}|\[?::1\]?)$/
+
+/** The driver's default is no TLS, which would send every prompt over the network in the clear. */
+const requireTlsChoice = (url: string): void => {
+  const { host, ssl } = new Client(url)
+  const chosen = ssl || /[?&]sslmode=/.test(url) || process.env["PGSSLMODE"]
+  if (!chosen && !ON_THIS_MACHINE.test(host)) throw new Error(NO_SSLMODE)
+}
+
 /** `name` stands for the database in errors, since `url` may hold a password. */
 export const openPostgres = (
   url: string,
@@ -52,7 +62,10 @@ export const openPostgres = (
 ): Effect.Effect<SqlClient.SqlClient, DatabaseUnreadable, Scope.Scope> =>
   PgClient.fromPool({
     acquire: Effect.acquireRelease(
-      Effect.sync(() => makePool(url)),
+      Effect.sync(() => {
+        requireTlsChoice(url)
+        return makePool(url)
+      }),
       (pool) => Effect.promise(() => pool.end()).pipe(Effect.interruptible, Effect.timeoutOption("1 second")),
     ),
     transformResultNames: snakeToCamel,

@@ -1,5 +1,6 @@
 import { once } from "node:events"
 import { request } from "node:http"
+import { createServer } from "node:net"
 import { text } from "node:stream/consumers"
 import Sqlite from "better-sqlite3"
 import pg from "pg"
@@ -245,6 +246,23 @@ describe.each(engines)("the server on %s", (engine) => {
       }
     })
   }
+})
+
+it("talks to a PostgreSQL that is not on loopback only once its URL has an sslmode", async () => {
+  let connections = 0
+  const listener = createServer((socket) => (connections++, socket.destroy())).listen(0, "127.0.0.1")
+  await once(listener, "listening")
+  onTestFinished(() => void listener.close())
+  const home = await createWorld()
+  onTestFinished(() => home.close())
+  // This address is not a loopback one, and still leads to the listener.
+  const url = `postgres://ally@0.0.0.0:${listener.address().port}/ally`
+  const start = (database: string) => home.ally(["server", "start", "--database", database])
+
+  expect((await start(url)).stderr).toContain("Add ?sslmode=verify-full")
+  expect(connections).toBe(0)
+  expect((await start(`${url}?sslmode=disable`)).stderr).not.toContain("sslmode")
+  expect(connections).toBeGreaterThan(0)
 })
 
 it("needs no set-up: the database is a file in Ally's home", async () => {

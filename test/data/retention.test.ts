@@ -115,6 +115,9 @@ it("leaves no byte of deleted text in SQLite's files after the next clean stop, 
   expect(await indexSize()).toBeGreaterThan(5000)
 
   for (const task of [device.task, secret]) await founder.delete(`/tasks/${task}`)
+  const second = await operate(server.database, "start", "--port", new URL(server.url).port)
+  expect(second.code).toBe("CannotListen")
+  expect(await query(server.database, "SELECT unscrubbed FROM server")).toEqual([{ unscrubbed: 1 }])
   await server.kill()
   expect(bytes().includes("xyzzy")).toBe(true)
   await server.restart()

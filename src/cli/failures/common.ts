@@ -1,6 +1,6 @@
 import type { PlatformError } from "@effect/platform/Error"
 import type { SqlError } from "@effect/sql/SqlError"
-import { type DatabaseUnreadable, rootReason } from "../../sql/errors.ts"
+import { type DatabaseUnreadable, NO_SSLMODE, rootReason } from "../../sql/errors.ts"
 import type { LocalError } from "../bundles.ts"
 import type { WrongUsage } from "../kit/command.ts"
 import type { ConsentRequired, Declined } from "../kit/prompts.ts"
@@ -30,6 +30,8 @@ const openingAdvice = (database: string, reason: string): string => {
   if (/Invalid URL|not a file or/.test(reason)) {
     return "Give a file's path, or postgres://USER:PASSWORD@HOST/NAME. A password with signs such as # or / can go in PGPASSWORD."
   }
+  if (reason === NO_SSLMODE)
+    return "Add ?sslmode=verify-full to the URL, or ?sslmode=disable on a network that you trust."
   if (/:\/\/|URL$/.test(database))
     return "Check the URL, and that PostgreSQL is running and has that user and database."
   if (Buffer.byteLength(database) > LONGEST_SQLITE_PATH) return `Choose a path of at most ${LONGEST_SQLITE_PATH} bytes.`

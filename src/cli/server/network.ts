@@ -1,7 +1,8 @@
 /** The options of `ally server start` that say who can reach it, and how. */
 import type * as Command from "@effect/cli/Command"
 import * as Effect from "effect/Effect"
-import { isLoopback, parseNetworks } from "../../cloud/http/networks.ts"
+import { parseNetworks } from "../../cloud/http/networks.ts"
+import { isLoopback } from "../../domain/serverAddress.ts"
 import type { ServeOptions } from "../../cloud/http/serve.ts"
 import { WrongUsage } from "../kit/command.ts"
 import { parsedOption, pathOption, portOption } from "../kit/options.ts"

@@ -4,10 +4,11 @@ import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import * as Option from "effect/Option"
 import type { UserId } from "../../domain/recordIds.ts"
+import { isLoopback } from "../../domain/serverAddress.ts"
 import type { RateLimited } from "../../protocol/errors.ts"
 import { makeRateLimit } from "../rateLimit.ts"
 import type { TlsFiles } from "./certificate.ts"
-import { isLoopback, networks } from "./networks.ts"
+import { networks } from "./networks.ts"
 
 export interface TrafficOptions {
   /** For one account, or for one address that is not signed in. */

@@ -23,5 +23,3 @@ export const networks = (entries: ReadonlyArray<string>): Networks => {
   }
   return (address) => entries.length > 0 && list.check(address, familyOf(address))
 }
-
-export const isLoopback: Networks = (address) => /^((::ffff:)?127(\.\d+){3}|::1|localhost)$/.test(address)

@@ -85,7 +85,11 @@ export const proposals = (
       WHERE owner ${oneOf(sql, wanted.authors)} AND last_pk > ${floor} AND first_pk <= ${top} ORDER BY last_pk DESC`),
     )
     // A quarter will do for now: to find the whole count of a rare word could take all of the index.
-    for (; ready.length < count / 4 && ends[0] !== undefined; length = Math.min(length * STRETCH.growth, STRETCH.longest)) {
+    for (
+      ;
+      ready.length < count / 4 && ends[0] !== undefined;
+      length = Math.min(length * STRETCH.growth, STRETCH.longest)
+    ) {
       const upTo = Math.min(top, ends[0].lastPk)
       let covered = 0
       ends = Arr.dropWhile(ends, ({ size }) => (covered += size) - size < length)
