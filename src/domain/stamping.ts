@@ -91,6 +91,9 @@ export const settle = (policy: CapturePolicy | undefined, sight: FirstSight): Se
   return { account: policy.account.id, route: route && !rival ? route.id : null, unowned: null }
 }
 
+/** Whether the task began under Ally's eyes. Any other has a past in Codex that nobody has asked Ally to read. */
+export const beganRecorded = ({ unowned }: Settlement): boolean => unowned !== "notNew" && unowned !== "policyUnknown"
+
 export interface SettledTask extends Settlement {
   readonly id: TaskId
   readonly project: ProjectId

@@ -48,14 +48,19 @@ type TaskRow = typeof TaskRow.Type
 const taskRow = firstRowOf(TaskRow)
 const turnRow = firstRowOf(Schema.Struct({ turn: TurnKey }))
 
-const saidIn = (payload: Extract<HookPayload, { turn_id: string }>, wholeAnswer: WholeAnswer): Said => {
+const saidIn = (payload: Extract<HookPayload, { turn_id: string }>, wholeAnswer: WholeAnswer | undefined): Said => {
   const [turn, startedAt] = [turnKeyOf(payload.turn_id), Stamping.timeOfId(payload.turn_id)]
   switch (payload.hook_event_name) {
     case "UserPromptSubmit":
       return { turn, startedAt, kind: "prompt", text: payload.prompt }
     case "Stop": {
-      const text = wholeAnswer(payload.transcript_path ?? "", payload.turn_id, payload.last_assistant_message ?? "")
-      return { turn, startedAt, kind: "answer", text }
+      const last = payload.last_assistant_message ?? ""
+      return {
+        turn,
+        startedAt,
+        kind: "answer",
+        text: wholeAnswer?.(payload.transcript_path ?? "", payload.turn_id, last) ?? last,
+      }
     }
     case "Interrupt":
       return { turn, startedAt, kind: "interrupt", text: "" }
@@ -125,7 +130,8 @@ export const journalHooks: (stores: Stores, hooks: ReadonlyArray<Fired>) => Effe
         yield* sql`INSERT OR IGNORE INTO excluded_turns VALUES (${id}, ${turnKeyOf(payload.turn_id)})`
       continue
     }
-    if ("turn_id" in payload) append(task, saidIn(payload, wholeAnswer), fired)
+    if ("turn_id" in payload)
+      append(task, saidIn(payload, Stamping.beganRecorded(task) ? wholeAnswer : undefined), fired)
     else if (payload.hook_event_name === "SessionEnd") {
       yield* flush
       if (task.summary?.last.kind !== "prompt") continue

@@ -251,3 +251,23 @@ test("arrivals follow the spool across a policy change", async ({ world }) => {
   )
   expect((await record.use(({ journal }) => journal.tasks({}))).tasks).toHaveLength(2)
 })
+
+test("A19 the transcript gives an answer's earlier pieces only in a task that began while recording", async ({
+  world,
+}) => {
+  const record = await recording(world)
+  const answerIn = async (source: string) => {
+    const [task, turn] = [await startTask(world, { source }), codexId()]
+    const item = { type: "AgentMessage", content: [{ text: "First." }], phase: "partial_answer" }
+    fs.mkdirSync(join(world.codexHome, "sessions"), { recursive: true })
+    fs.writeFileSync(
+      join(world.codexHome, "sessions", `${task.sessionId}.jsonl`),
+      `${JSON.stringify({ payload: { turn_id: turn, item } })}\n`,
+    )
+    await task.prompt("go", turn)
+    await task.answer("Last.")
+    return (await record.said(task.id)).at(-1)
+  }
+  expect(await answerIn("startup")).toBe("1 answer First.\n\nLast.")
+  expect(await answerIn("resume")).toBe("1 answer Last.")
+})
