@@ -14,9 +14,9 @@ export const HOOKED_EVENTS = ["SessionStart", "UserPromptSubmit", "Stop", "Inter
 // An upgrade takes the program away for some minutes, so only an hour without it counts as its removal.
 const WANTED = `if [ -e ../${PROGRAM} ]; then [ ! -e ../${GONE} ] || rm -f ../${GONE}; elif [ -e ../${GONE} ]; then [ -z "$(find ../${GONE} -mmin +60)" ]; else touch ../${GONE}; fi`
 
-// Linux gives a unique name without starting a program.
+// Linux gives a unique name without starting a program, and in the C locale the others start sooner.
 // With nowhere to write, it still reads its input, so that Codex sees no broken pipe.
-const SCRIPT = `exec >/dev/null 2>&1; PATH=/usr/bin:/bin:$PATH; umask 077; cd -P "$1" && ${WANTED} && { read f </proc/sys/kernel/random/uuid || f=$(mktemp XXXXXXXXXXXX); } && cat >"$f" && mv "$f" "$f.json" || cat; exit 0`
+const SCRIPT = `exec >/dev/null 2>&1; PATH=/usr/bin:/bin:$PATH; export LC_ALL=C; umask 077; cd -P "$1" && ${WANTED} && { read f </proc/sys/kernel/random/uuid || f=$(mktemp XXXXXXXXXXXX); } && cat >"$f" && mv "$f" "$f.json" || cat; exit 0`
 
 const quoted = (word: string): string => `'${word.replaceAll("'", "'\\''")}'`
 

@@ -13,7 +13,7 @@ const trust = (world) => parse(fs.readFileSync(join(world.codexHome, "config.tom
 
 test("the hook's text stays the same, since Codex trusts it by its hash", () => {
   expect(hookLine("/s")).toBe(
-    `exec /bin/sh -c 'exec >/dev/null 2>&1; PATH=/usr/bin:/bin:$PATH; umask 077; cd -P "$1" && if [ -e ../program ]; then [ ! -e ../gone ] || rm -f ../gone; elif [ -e ../gone ]; then [ -z "$(find ../gone -mmin +60)" ]; else touch ../gone; fi && { read f </proc/sys/kernel/random/uuid || f=$(mktemp XXXXXXXXXXXX); } && cat >"$f" && mv "$f" "$f.json" || cat; exit 0' ally-record '/s/current'`,
+    `exec /bin/sh -c 'exec >/dev/null 2>&1; PATH=/usr/bin:/bin:$PATH; export LC_ALL=C; umask 077; cd -P "$1" && if [ -e ../program ]; then [ ! -e ../gone ] || rm -f ../gone; elif [ -e ../gone ]; then [ -z "$(find ../gone -mmin +60)" ]; else touch ../gone; fi && { read f </proc/sys/kernel/random/uuid || f=$(mktemp XXXXXXXXXXXX); } && cat >"$f" && mv "$f" "$f.json" || cat; exit 0' ally-record '/s/current'`,
   )
 })
 
