@@ -59,7 +59,10 @@ const saveCache = (folder: string): void => {
 
 // A cache holds only the functions that have run, and all of it is read, so each command saves its own.
 if (script.cachedDataRejected !== false && !words.slice(1).some((word) => word === "--help" || word === "-h")) {
-  process.once("exit", (code) => code === 0 && inCacheFolder(saveCache))
+  const saveAtExit = (code: number): unknown => code === 0 && inCacheFolder(saveCache)
+  process.once("exit", saveAtExit)
+  // V8 drops code that has not run lately, so by the end of a long run it has lost all that a start needs.
+  setTimeout(() => process.off("exit", saveAtExit) && saveAtExit(0), 2000).unref()
 }
 
 script.runInThisContext()(require, __filename, __dirname)
