@@ -6,7 +6,6 @@ import * as Schema from "effect/Schema"
 import type * as Scope from "effect/Scope"
 import manifest from "../../package.json" with { type: "json" }
 import type { ThreadId } from "../domain/ids.ts"
-import { gatherPieces } from "./answerPieces.ts"
 import { type CodexError, CodexRefused, CodexUnreachable } from "./errors.ts"
 import * as Protocol from "./protocol.ts"
 import { openSocket } from "./socket.ts"
@@ -109,10 +108,8 @@ export const connect: (
     onEvent?.({ _tag: "Notified", notification }, client)
   }
 
-  const tookAsPiece = gatherPieces(notified)
   socket.on("message", (data) => {
-    const text = data.toString()
-    const frame = tookAsPiece(text) ? undefined : Option.getOrUndefined(decodeFrame(text))
+    const frame = Option.getOrUndefined(decodeFrame(data.toString()))
     if (frame === undefined) return
     const { id, method, params } = frame
     if (method === undefined) waiting.get(id ?? "")?.(frame)

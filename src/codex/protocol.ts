@@ -121,8 +121,6 @@ const notification = <const M extends string, Fields extends Schema.Struct.Field
 
 const threadId = ThreadId
 
-export const AnswerPiece = notification("item/agentMessage/delta", { threadId, turnId: TurnId, delta: Schema.String })
-
 export const Notification = Schema.Union(
   notification("thread/started", { thread: CodexThread }),
   notification("thread/status/changed", { threadId, status: Schema.Struct({ type: Schema.String }) }),
@@ -130,7 +128,7 @@ export const Notification = Schema.Union(
   notification("turn/started", { threadId, turn: Turn }),
   notification("turn/completed", { threadId, turn: Turn }),
   notification("item/started", { threadId, turnId: TurnId, item: Item }),
-  AnswerPiece,
+  notification("item/agentMessage/delta", { threadId, turnId: TurnId, delta: Schema.String }),
   notification("serverRequest/resolved", { threadId, requestId: RequestId }),
 )
 export type Notification = typeof Notification.Type
