@@ -12,7 +12,7 @@ import { dirname } from "node:path"
 import { stripVTControlCharacters } from "node:util"
 import { codexEnv, CodexExecutable, type CodexMissing, type CodexTooOld } from "./CodexExecutable.ts"
 import { acceptsConnections } from "./controlSocket.ts"
-import { commandLine, groupMembers, terminate } from "./processTable.ts"
+import { commandLine, groupMembers, terminate, within } from "./processTable.ts"
 import { capture } from "./subprocess.ts"
 
 export class CodexStartFailed extends Schema.TaggedError<CodexStartFailed>()("CodexStartFailed", {
@@ -76,12 +76,19 @@ const checkConfig = Effect.fn("checkConfig")(function* (codex: string, { home, c
 /** Ends a process group, but only one that serves `socketPath`: the id may have passed to a stranger since. */
 const endGroup = Effect.fn("endGroup")(function* (group: number, socketPath: string) {
   const members = groupMembers(group)
-  const commands = yield* Effect.flatMap(members, Effect.forEach(commandLine))
-  if (!commands.some((command) => command.includes(serverArgs(socketPath).join(" ")))) return
-  yield* terminate(
-    -group,
-    Effect.map(members, (pids) => pids.length === 0),
-  )
+  const commands = Effect.flatMap(members, Effect.forEach(commandLine))
+  if ((yield* commands).some((command) => command.includes(serverArgs(socketPath).join(" ")))) {
+    yield* terminate(
+      -group,
+      Effect.map(members, (pids) => pids.length === 0),
+    )
+  } else {
+    // A dying process loses its command line before its socket.
+    yield* within(
+      "3 seconds",
+      Effect.map(commands, (each) => !each.includes("")),
+    )
+  }
 })
 
 const decodePid = Schema.decodeUnknown(Schema.NumberFromString.pipe(Schema.int(), Schema.greaterThan(1)))

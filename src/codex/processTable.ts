@@ -55,15 +55,17 @@ export const executableOf = (pid: number): Effect.Effect<string> =>
     ? Effect.try(() => readlinkSync(`/proc/${pid}/exe`)).pipe(Effect.orElseSucceed(() => ""))
     : ask("ps", "-ww", "-o", "comm=", "-p", String(pid))
 
-const within = Effect.fnUntraced(function* (limit: Duration.DurationInput, condition: Effect.Effect<boolean>) {
-  // A deadline and not `Effect.timeout`, which cannot interrupt inside a finalizer.
-  const deadline = (yield* steadyMillis) + Duration.toMillis(limit)
-  yield* Effect.repeat(condition, {
-    schedule: Schedule.spaced("15 millis"),
-    until: (met) => Effect.map(steadyMillis, (now) => met || now >= deadline),
+/** Waits for a condition, and tells whether it came true in time. */
+export const within: (limit: Duration.DurationInput, condition: Effect.Effect<boolean>) => Effect.Effect<boolean> =
+  Effect.fnUntraced(function* (limit, condition) {
+    // A deadline and not `Effect.timeout`, which cannot interrupt inside a finalizer.
+    const deadline = (yield* steadyMillis) + Duration.toMillis(limit)
+    yield* Effect.repeat(condition, {
+      schedule: Schedule.spaced("15 millis"),
+      until: (met) => Effect.map(steadyMillis, (now) => met || now >= deadline),
+    })
+    return yield* condition
   })
-  return yield* condition
-})
 
 /** Asks, then forces, a process (or a group, by its negated id) to end, and tells whether `gone` came true. */
 export const terminate: (target: number, gone: Effect.Effect<boolean>) => Effect.Effect<boolean> = Effect.fn(

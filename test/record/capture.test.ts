@@ -43,14 +43,12 @@ test("A27 the real Codex fires the hooks, and a failed turn does not stay workin
 test("A26 a later assistant's steered turn is kept, with its handle and account", async ({ world }) => {
   const record = await recording(world)
   await record.change(...signIn(1))
-  const held = world.model.hold("first")
+  world.model.workUntilSteered("first")
   const terminal = world.allyTerminal(["new", "--yes"])
   await terminal.waitFor(/scripted/)
   await terminal.submit("first")
   await world.model.request("first")
   await terminal.submit("and this")
-  await terminal.waitFor("and this")
-  held.release()
   await eventually(async () => (await record.tasks())[0]?.state === "turn_finished")
   const [{ handle }] = (await world.json(["threads"])).threads
   const tasks = await record.tasks()

@@ -19,15 +19,13 @@ describe.each(engines)("devices that sync to %s", (engine) => {
     const watching = desk.allyTerminal(["tasks", "--follow"])
     await watching.waitFor("No tasks")
 
-    const held = laptop.model.hold("修复登录")
+    laptop.model.workUntilSteered("修复登录")
     const codex = laptop.allyTerminal(["new", "--yes"])
     await codex.waitFor(/scripted/)
     await codex.submit("修复登录")
     await watching.waitFor(/working +shop +修复登录/)
     await laptop.model.request("修复登录")
     await codex.submit("and this")
-    await codex.waitFor("and this")
-    held.release()
     await watching.waitFor(/turn finished +shop +echo: and this/)
 
     const [task] = (await desk.json(["tasks", "--search", "登录"])).tasks

@@ -4,6 +4,7 @@ import { once } from "node:events"
 import { createServer, type ServerResponse } from "node:http"
 import type { AddressInfo } from "node:net"
 import { json } from "node:stream/consumers"
+import { setTimeout as sleep } from "node:timers/promises"
 import { createWatch, matches, type Pattern } from "./eventually.ts"
 
 interface InputItem {
@@ -158,6 +159,8 @@ export async function startModel() {
       script(prompt, async (request) => ({ text: (await released) ?? echo(request).text }))
       return { release }
     },
+    /** Keeps the turn busy until another prompt has joined it, which a terminal shows before Codex has it. */
+    workUntilSteered: (prompt: Pattern) => script(prompt, () => sleep(100, { tool: "keep_busy", args: {} })),
     /** Asks leave to run a command, then echoes. */
     askToRun: (prompt: Pattern, cmd: string, justification = "The script needs it") =>
       callTool(prompt, "exec_command", { cmd, login: false, sandbox_permissions: "require_escalated", justification }),
