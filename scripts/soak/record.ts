@@ -131,6 +131,7 @@ export async function startRecord(run: Run, cloud: Cloud) {
         await eventually(async () => {
           const status = await world.sync()
           if (status.pending > 0) throw new Error(`${name} does not catch up: ${JSON.stringify(status)}`)
+          run.log.push(`${name} ended as ${JSON.stringify(status)}`)
         }, PATIENCE)
         journals[name] = eventsIn((await world.ally(["export", "--local", "--format", "jsonl"])).stdout)
       }

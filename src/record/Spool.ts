@@ -10,9 +10,11 @@ import { CapturePolicy } from "../domain/stamping.ts"
 import { allyHome } from "../sql/home.ts"
 import { firstRowOf } from "../sql/rows.ts"
 import { policyInTables } from "./policyInTables.ts"
-import { closeCurrent, currentFolder, linkProgram, openFreshFolder, type SpoolUnusable } from "./spoolFiles.ts"
+import { closeCurrent, currentFolder, idsOf, linkProgram, openFreshFolder, type SpoolUnusable } from "./spoolFiles.ts"
 
 export { SpoolUnusable } from "./spoolFiles.ts"
+
+type Change = <A, E, R>(change: Effect.Effect<A, E, R>) => Effect.Effect<A, E | SpoolUnusable | SqlError, R>
 
 /** The folders that hooks write to. Each stands for one policy, so where a file lies says what was in force. */
 export class Spool extends Context.Tag("ally/Spool")<
@@ -25,10 +27,13 @@ export class Spool extends Context.Tag("ally/Spool")<
      * active account, its token, device, epoch or halt, to routes, unshared tasks and exclusions goes through here.
      * `change` runs in the transaction, so it must be quick and make no request.
      */
-    readonly changePolicy: <A, E, R>(
-      change: Effect.Effect<A, E, R>,
-    ) => Effect.Effect<A, E | SpoolUnusable | SqlError, R>
-    /** Nothing if the change that made the folder never committed. Ask inside a transaction, when none is under way. */
+    readonly changePolicy: Change
+    /**
+     * The same for what the server has told. If that never commits, the device has merely not heard yet, and the fresh
+     * folder stands for the policy before it.
+     */
+    readonly adoptPolicy: Change
+    /** Nothing if a `changePolicy` made the folder and never committed. Ask inside a transaction, when none is under way. */
     readonly policyOf: (folder: string) => Effect.Effect<CapturePolicy | undefined, SqlError>
     /** Gives hooks a folder with a policy again, after a crash in a change, the loss of the spool or a reinstall. */
     readonly repair: Effect.Effect<void, SpoolUnusable | SqlError>
@@ -44,23 +49,30 @@ export const make: Effect.Effect<Spool["Type"], ConfigError, SqlClient.SqlClient
   const isRecording = Effect.map(sql`SELECT 1 FROM recorded_homes WHERE since NOT NULL`, (rows) => rows.length > 0)
 
   // The link moves under the database's write lock, so that links and commits come in the same order.
-  const changePolicy = <A, E, R>(change: Effect.Effect<A, E, R>): Effect.Effect<A, E | SpoolUnusable | SqlError, R> =>
-    Effect.gen(function* () {
-      const moved = (yield* isRecording) ? yield* openFreshFolder(root) : undefined
-      // A change that fails is undone alone, and the fresh folder gets the policy as it was.
-      const outcome = yield* Effect.exit(sql.withTransaction(change))
-      const recording = yield* isRecording
-      const folder = moved ?? (recording ? yield* openFreshFolder(root) : undefined)
-      if (folder !== undefined) {
-        const policy = JSON.stringify(yield* policyInTables(sql))
-        yield* sql`INSERT INTO spool_folders (name, policy) VALUES (${folder}, ${policy})`
-      }
-      yield* recording ? linkProgram(root) : closeCurrent(root)
-      return outcome
-    }).pipe(sql.withTransaction, Effect.uninterruptible, Effect.flatten, Effect.withSpan("Spool.changePolicy"))
+  const changing =
+    (follows: Effect.Effect<string | undefined, SpoolUnusable>): Change =>
+    (change) =>
+      Effect.gen(function* () {
+        const moved = (yield* isRecording) ? yield* openFreshFolder(root, yield* follows) : undefined
+        // A change that fails is undone alone, and the fresh folder gets the policy as it was.
+        const outcome = yield* Effect.exit(sql.withTransaction(change))
+        const recording = yield* isRecording
+        const folder = moved ?? (recording ? yield* openFreshFolder(root) : undefined)
+        if (folder !== undefined) {
+          const policy = JSON.stringify(yield* policyInTables(sql))
+          yield* sql`INSERT INTO spool_folders (name, policy) VALUES (${folder}, ${policy})`
+        }
+        yield* recording ? linkProgram(root) : closeCurrent(root)
+        return outcome
+      }).pipe(sql.withTransaction, Effect.uninterruptible, Effect.flatten, Effect.withSpan("Spool.changePolicy"))
+
+  const changePolicy = changing(Effect.succeed(undefined))
 
   const policyOf = Effect.fn("Spool.policyOf")(function* (folder: string) {
-    return (yield* policyRow(sql`SELECT policy FROM spool_folders WHERE name = ${folder}`))?.policy
+    const found = yield* policyRow(sql`
+      SELECT policy FROM spool_folders WHERE name = ${folder} OR substr(name, 1, 32) = ${idsOf(folder).follows ?? null}
+      ORDER BY name <> ${folder}`)
+    return found?.policy
   })
 
   const repair = Effect.gen(function* () {
@@ -69,7 +81,7 @@ export const make: Effect.Effect<Spool["Type"], ConfigError, SqlClient.SqlClient
     yield* known.length === 0 ? changePolicy(Effect.void) : linkProgram(root)
   })
 
-  return { root, changePolicy, policyOf, repair }
+  return { root, changePolicy, adoptPolicy: changing(currentFolder(root)), policyOf, repair }
 })
 
 export const layer: Layer.Layer<Spool, ConfigError, SqlClient.SqlClient> = Layer.effect(Spool, make)

@@ -90,7 +90,7 @@ export const learnPolicy: (exchange: Exchange) => Effect.Effect<Account, SpoolUn
         yield* sql`INSERT INTO routes ${sql.insert(row)}`
       }
     })
-    if (!unchanged) yield* spool.changePolicy(apply)
+    if (!unchanged) yield* spool.adoptPolicy(apply)
     return yield* accounts.reread(now)
   },
   (learn) => Effect.flatMap(SqlClient.SqlClient, (sql) => sql.withTransaction(learn)),

@@ -60,10 +60,17 @@ export const currentFolder = (root: string): Effect.Effect<string | undefined, S
 // A hook may have entered the folder and not written yet. The new date keeps the folder from being swept under it.
 const retire = (root: string): void => unlessGone(() => fs.utimesSync(join(root, CURRENT), new Date(), new Date()))
 
+/** A folder is named `<id>`, or `<id>-<id of the folder that it follows>`. */
+export const idsOf = (folder: string): { readonly own: string; readonly follows: string | undefined } => {
+  const [own = "", follows] = folder.split("-")
+  return { own, follows }
+}
+
 /** Makes a folder, moves the link to it in one step, and gives its name. */
-export const openFreshFolder = (root: string): Effect.Effect<string, SpoolUnusable> =>
+export const openFreshFolder = (root: string, follows?: string): Effect.Effect<string, SpoolUnusable> =>
   onDisk(root, () => {
-    const [folder, draft] = [randomId(), join(root, "next")]
+    const folder = follows === undefined ? randomId() : `${randomId()}-${idsOf(follows).own}`
+    const draft = join(root, "next")
     fs.mkdirSync(join(root, folder), { recursive: true, mode: 0o700 })
     retire(root)
     fs.rmSync(draft, { force: true })

@@ -114,6 +114,33 @@ test("a failed policy change leaves the policy; one that crashed leaves events l
   expect(rows.map(({ reason }) => reason)).toEqual([null, "policyUnknown", null])
 })
 
+test("a crash while learning from the server leaves events under the policy before, and no other crash does", async ({
+  world,
+}) => {
+  const record = await recording(world)
+  await record.change(...signIn(1))
+  const task = await startTask(world)
+  const crashIn = (method) =>
+    record.use(({ sql, spool }) =>
+      Effect.flip(
+        sql.withTransaction(
+          Effect.zipRight(spool[method](sql`UPDATE accounts SET device_epoch = 7`), Effect.fail("crash")),
+        ),
+      ),
+    )
+  await crashIn("adoptPolicy")
+  await task.prompt("not yet heard")
+  await crashIn("changePolicy")
+  await task.prompt("perhaps stopped")
+  await crashIn("adoptPolicy")
+  await task.prompt("still perhaps stopped")
+  expect(await record.rows("SELECT reason, stamp ->> 'deviceEpoch' AS epoch FROM events ORDER BY source_seq")).toEqual([
+    { reason: null, epoch: 0 },
+    { reason: "policyUnknown", epoch: null },
+    { reason: "policyUnknown", epoch: null },
+  ])
+})
+
 test("a clock that leaps sweeps no folder from under a hook, and old folders still go", async ({ world }) => {
   const record = await recording(world)
   const spool = join(world.allyHome, "spool")
