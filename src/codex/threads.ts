@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import * as Schedule from "effect/Schedule"
 import type { ThreadId } from "../domain/ids.ts"
 import type { CodexClient } from "./CodexClient.ts"
-import { type CodexError, isClosing, isUnknownThread } from "./errors.ts"
+import { type CodexError, isClosing, isHeldElsewhere, isUnknownThread } from "./errors.ts"
 import { type CodexThread, shellPathConfig, type Turn } from "./protocol.ts"
 import { answerOf } from "./turnText.ts"
 
@@ -27,11 +27,13 @@ export const startThread = (
     return thread.id
   })
 
+interface Loadable {
+  readonly id: ThreadId
+  readonly shellPath: string | null
+}
+
 /** Loads the thread if need be and subscribes to it. Codex then replays the requests that wait in it. */
-export const follow = (
-  codex: CodexClient,
-  thread: { readonly id: ThreadId; readonly shellPath: string | null },
-): Effect.Effect<void, CodexError> =>
+export const follow = (codex: CodexClient, thread: Loadable): Effect.Effect<void, CodexError> =>
   Effect.suspend(() =>
     codex.followed.has(thread.id)
       ? Effect.void
@@ -61,6 +63,19 @@ export const recentTurns = (
   itemsView: "summary" | "full" = "summary",
 ): Effect.Effect<ReadonlyArray<Turn>, CodexError> =>
   Effect.map(codex.request("thread/turns/list", { threadId, limit, itemsView }), ({ data }) => data)
+
+/** After a crash, Codex lists the last things that happened in a thread only once that is loaded again. */
+export const turnsSinceCrash = (
+  codex: CodexClient,
+  thread: Loadable,
+  limit: number,
+  itemsView?: "full",
+): Effect.Effect<ReadonlyArray<Turn>, CodexError> =>
+  follow(codex, thread).pipe(
+    Effect.catchIf(isHeldElsewhere, () => Effect.void),
+    Effect.zipRight(recentTurns(codex, thread.id, limit, itemsView)),
+    Effect.catchIf(isUnknownThread, () => Effect.succeed([])),
+  )
 
 /** A summary or a notification holds only the last piece of an answer. This gives a recent turn with all its items. */
 export const withWholeAnswer = (codex: CodexClient, threadId: ThreadId, turn: Turn): Effect.Effect<Turn> =>

@@ -7,7 +7,7 @@ import * as Predicate from "effect/Predicate"
 import * as Schema from "effect/Schema"
 import type { CodexClient } from "../codex/CodexClient.ts"
 import { type CodexError, isTurnOver } from "../codex/errors.ts"
-import { recentTurns } from "../codex/threads.ts"
+import { turnsSinceCrash } from "../codex/threads.ts"
 import type { Assistant } from "../domain/assistant.ts"
 import {
   type EpochRevoked,
@@ -16,7 +16,7 @@ import {
   ThreadArchived,
   type UnknownHandle,
 } from "../domain/errors.ts"
-import { Handle, type ThreadId, type TurnId } from "../domain/ids.ts"
+import { Handle, type TurnId } from "../domain/ids.ts"
 import { makeLanes } from "../domain/lanes.ts"
 import type { HostedSurface } from "../domain/surface.ts"
 import { Approvals } from "./Approvals.ts"
@@ -33,6 +33,9 @@ import { type ManagedThread, ThreadRegistry } from "./ThreadRegistry.ts"
 import { TurnWatcher } from "./TurnWatcher.ts"
 
 export class NoRunningTurn extends Schema.TaggedError<NoRunningTurn>()("NoRunningTurn", { handle: Handle }) {}
+
+/** Codex crashed and may or may not have this message, so only its writer can decide to send it again. */
+export class MaybeTaken extends Schema.TaggedError<MaybeTaken>()("MaybeTaken", { handle: Handle }) {}
 
 export interface Prompt {
   readonly assistant: Assistant
@@ -69,7 +72,8 @@ export interface RunningTurn {
 /** A `waiting` turn goes on once its owner has answered a request. */
 export type ThreadState = "idle" | "running" | "waiting"
 
-export type PromptError = NotBound | UnknownHandle | OwnedElsewhere | EpochRevoked | CreateError | OpenError
+export type PromptError =
+  NotBound | UnknownHandle | OwnedElsewhere | EpochRevoked | MaybeTaken | CreateError | OpenError
 export type InterruptError = NotBound | UnknownHandle | OwnedElsewhere | NoRunningTurn | CodexError | SqlError
 
 /** Writing to a thread from a surface that the host speaks for. Answers come back through `Audience`. */
@@ -91,17 +95,19 @@ export class Conversations extends Context.Tag("ally/Conversations")<
   }
 >() {}
 
-/** Codex stores a message's id but does not deduplicate on it. */
-const turnHolding = (
-  codex: CodexClient,
-  thread: ThreadId,
-  messageId: string,
-): Effect.Effect<TurnId | undefined, CodexError> =>
-  Effect.map(
-    recentTurns(codex, thread, 5, "full"),
-    (turns) =>
-      turns.find(({ items }) => items.some((item) => item.type === "userMessage" && item.clientId === messageId))?.id,
+/**
+ * Codex stores a message's id but does not deduplicate on it. It also stores the text a moment before the id, so a turn
+ * that died may hold a message that cannot be found in it.
+ */
+const turnHolding = Effect.fnUntraced(function* (codex: CodexClient, thread: ManagedThread, messageId: string) {
+  const turns = yield* turnsSinceCrash(codex, thread, 5, "full")
+  const holding = turns.find(({ items }) =>
+    items.some((item) => item.type === "userMessage" && item.clientId === messageId),
   )
+  const lastDied = turns[0]?.status === "interrupted" && turns[0].completedAt == null
+  if (holding === undefined && lastDied) return yield* new MaybeTaken({ handle: thread.handle })
+  return holding?.id
+})
 
 type Needs =
   | SqlClient.SqlClient
@@ -163,7 +169,7 @@ export const layer: Layer.Layer<Conversations, never, Needs> = Layer.scoped(
       const codex = yield* access.client(prompt.assistant)
       const earlier =
         unnoted.get(messageId) ??
-        (prompt.recovered && !created ? yield* turnHolding(codex, thread.id, messageId) : undefined)
+        (prompt.recovered && !created ? yield* turnHolding(codex, thread, messageId) : undefined)
       const running = yield* awaited.inThread(thread.id)
       const turn = earlier ?? (yield* startTurn(codex, thread, prompt))
       unnoted.set(messageId, turn)

@@ -13,10 +13,9 @@ import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import { declineReply, threadOfRequest } from "../codex/approvals.ts"
 import type { CodexClient, CodexEvent } from "../codex/CodexClient.ts"
-import { isHeldElsewhere, isUnknownThread } from "../codex/errors.ts"
 import { type Notification, threadOfNotification, type Turn } from "../codex/protocol.ts"
 import { answerOf, failureOf, isPartialAnswer } from "../codex/turnText.ts"
-import { follow, recentTurns, rootOf, unfollow, withWholeAnswer } from "../codex/threads.ts"
+import { follow, recentTurns, rootOf, turnsSinceCrash, unfollow, withWholeAnswer } from "../codex/threads.ts"
 import type { Assistant } from "../domain/assistant.ts"
 import type { ThreadId, TurnId } from "../domain/ids.ts"
 import { type Lanes, makeLanes } from "../domain/lanes.ts"
@@ -126,11 +125,7 @@ export const layer: Layer.Layer<TurnWatcher, never, Needs> = Layer.scoped(
       const waiters = yield* awaited.inThread(id)
       const owed = new Set(waiters.map(({ turn }) => turn))
       if (owed.size > 0) {
-        const turns = yield* follow(codex, thread).pipe(
-          Effect.catchIf(isHeldElsewhere, () => Effect.void),
-          Effect.zipRight(recentTurns(codex, id, 20)),
-          Effect.catchIf(isUnknownThread, () => Effect.succeed([])),
-        )
+        const turns = yield* turnsSinceCrash(codex, thread, 20)
         for (const turnId of owed) {
           const turn = turns.find((each) => each.id === turnId)
           // For a moment after it begins, a turn reads in the history just like one that died.

@@ -105,6 +105,26 @@ test("a send whose answer was lost keeps its draft, and is not doubled", async (
   expect((await bot.model.request("and then")).userTexts).toEqual(["only once", "and then"])
 })
 
+test("a second try after Codex has crashed warns once, and the third is sent", async ({ bot, visit }) => {
+  const { page } = await newThread(visit)
+  bot.model.hold("cut short")
+  await say(page, "cut short")
+  await bot.model.request("cut short")
+  await page.route("**/messages", (route) => route.abort(), { times: 1 })
+  await composer(page).fill("in doubt")
+  await press(page, "Send")
+  await sees(page, "No answer came")
+  const [server] = await appServers(bot)
+  process.kill(-server, "SIGKILL")
+  await page.getByRole("button", { name: "Stop" }).waitFor({ state: "detached" })
+
+  await press(page, "Send")
+  await sees(page, "may not have run")
+  await press(page, "Send")
+  await sees(page, "echo: in doubt")
+  expect((await bot.model.request("in doubt")).userTexts).toEqual(["cut short", "in doubt"])
+})
+
 test("an answer streams in, a turn is steered or stopped, and a failed one says so", async ({ bot, visit }) => {
   const { page } = await newThread(visit)
   let finish

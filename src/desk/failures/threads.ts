@@ -75,6 +75,10 @@ export const threadWording: Wording<ThreadFailure> = {
     zh: `进程 ${pid} 仍占用着会话，请退出它后重试。`,
   }),
 
+  MaybeTaken: () => ({
+    en: "Codex stopped during the last try, so this message may not have run. Send it again if you still want it.",
+    zh: "上次发送时 Codex 停止了，这条消息可能没有执行。如仍需要，请再发送一次。",
+  }),
   NoRunningTurn: () => ({ en: "That turn has already ended.", zh: "这个回合已经结束。" }),
   NothingToDecide: noLongerAsked,
   AmbiguousApproval: noLongerAsked,

@@ -175,6 +175,8 @@ export const en = {
   codexRefused: (reason: string) => `Codex refused that: ${reason}\nTry again, or send /new to start another thread.`,
   codexUnreachable: (reason: string) =>
     `Codex cannot be reached: ${reason}\nTry again, or run \`ally doctor\` on the computer.`,
+  maybeTaken: (handle: string) =>
+    `Codex stopped while Ally was passing that message to ${handle}, and it may not have run. Send it again if you still want it.`,
   noRunningTurn: (handle: string) => `Nothing is running in thread ${handle}.`,
   nothingToDecide: "Nothing was waiting for this chat's approval or answer when you wrote that.",
   wanted: {

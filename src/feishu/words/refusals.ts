@@ -95,6 +95,8 @@ export const refusalSaying = (reader: Reader, refusal: Refusal, { command, inGro
       return words.codexRefused(oneLine(refusal.reason, 500))
     case "CodexUnreachable":
       return words.codexUnreachable(oneLine(refusal.reason, 500))
+    case "MaybeTaken":
+      return words.maybeTaken(refusal.handle)
     case "NoRunningTurn":
       return words.noRunningTurn(refusal.handle)
     case "UnfitResponse":

@@ -156,6 +156,7 @@ export const zh: typeof en = {
   loginRequired: (assistant) => `Codex 尚未登录。请在电脑上运行 \`ally assistant login ${assistant}\`。`,
   codexRefused: (reason) => `Codex 拒绝了这个请求：${reason}\n请重试，或发送 /new 新建会话。`,
   codexUnreachable: (reason) => `连不上 Codex：${reason}\n请重试，或在电脑上运行 \`ally doctor\`。`,
+  maybeTaken: (handle) => `Ally 把这条消息交给会话 ${handle} 时 Codex 停止了，它可能没有执行。如仍需要，请重新发送。`,
   noRunningTurn: (handle) => `会话 ${handle} 没有正在进行的回合。`,
   nothingToDecide: "你发送这条消息时，没有等待本聊天批准或回答的请求。",
   wanted: {

@@ -60,6 +60,8 @@ export const Composer = ({ handle, running, onSent }: ComposerProps): ReactNode 
       setDraft((now) => ({ text: now.text.startsWith(text) ? now.text.slice(text.length) : now.text }))
       onSent({ messageId, text, steered })
     },
+    // The writer has been warned, so the next try is a new message.
+    onError: (error) => isRefusal(error, "MaybeTaken") && setDraft(({ text }) => ({ text })),
   })
   const stop = useMutation({ mutationFn: (turn: TurnId) => run(api.conversation.stop({ path, payload: { turn } })) })
   const { attempt, outcome } = useTakeOver((thread) => (remember(thread), send.reset()))
