@@ -67,11 +67,11 @@ export const record = HttpApiBuilder.group(DeskApi, "record", (handlers) =>
         .handle("teams", () =>
           refusing(asAccount((account) => call(account, (api) => Effect.map(api.teams.list(), ({ teams }) => teams)))),
         )
-        .handle("planShare", ({ payload: { folder, team } }) =>
-          refusing(asAccount((account) => Effect.map(planProjectShare(account, folder, team), ({ plan }) => plan))),
+        .handle("planShare", ({ payload: { project, team } }) =>
+          refusing(asAccount((account) => Effect.map(planProjectShare(account, project, team), ({ plan }) => plan))),
         )
         .handle("share", ({ payload }) => changing(asAccount((account) => confirmShare(account, payload))))
-        .handle("revoke", ({ payload }) => changing(asAccount((account) => revokeProject(account, payload.folder))))
+        .handle("revoke", ({ payload }) => changing(asAccount((account) => revokeProject(account, payload.project))))
         .handle("tasks", ({ urlParams }) => refusing(journal.tasks(urlParams)))
         .handle("task", ({ path, urlParams }) => refusing(journal.events(path.task, urlParams))),
   ),

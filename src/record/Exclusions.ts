@@ -7,15 +7,15 @@ import * as Schema from "effect/Schema"
 import { resolve } from "node:path"
 import { isInside } from "../domain/assistant.ts"
 import { WorkspaceMissing } from "../domain/errors.ts"
-import type { TaskId } from "../domain/recordIds.ts"
+import type { ProjectId, TaskId } from "../domain/recordIds.ts"
 import type { Intent } from "../protocol/uploads.ts"
 import { firstRowOf, rowsOf } from "../sql/rows.ts"
 import { folderOfProject, locateProject, projectAt } from "./locateProject.ts"
 import { exclusionsInTables, policyInTables } from "./policyInTables.ts"
 import { Spool, type SpoolUnusable } from "./Spool.ts"
 
-/** A project is named by any folder in it, and need not have been seen yet. */
-export type Subject = { readonly task: TaskId } | { readonly folder: string }
+/** A project that is named by a folder in it need not have been seen yet. */
+export type Subject = { readonly task: TaskId } | { readonly project: ProjectId } | { readonly folder: string }
 
 export interface Exclusion {
   readonly id: string
@@ -52,6 +52,11 @@ export const make: Effect.Effect<Exclusions["Type"], never, SqlClient.SqlClient 
       )
       return { table: "tasks", id: subject.task, folder: null, lies: row?.path ?? "" }
     }
+    if ("project" in subject) {
+      const row = yield* pathRow(sql`SELECT path FROM projects WHERE id = ${subject.project}`)
+      const folder = folderOfProject(row?.path ?? "")
+      return { table: "projects", id: subject.project, folder, lies: folder }
+    }
     const place = locateProject(subject.folder)
     const known = yield* pathRow(sql`SELECT path FROM projects WHERE path IN (${place.path}, ${`${place.path}/.git`})`)
     // A mistyped folder must not look like an exclusion that took.
@@ -78,8 +83,8 @@ export const make: Effect.Effect<Exclusions["Type"], never, SqlClient.SqlClient 
   const include = Effect.fn("Exclusions.include")(function* (subject: Subject) {
     const { table, id, folder, lies } = yield* find(subject)
     yield* sql`UPDATE ${sql(table)} SET excluded = 0 WHERE id = ${id}`
-    // A folder that was excluded before `git init` is another project by now.
-    if (folder !== null) yield* sql`UPDATE projects SET excluded = 0 WHERE path = ${folder}`
+    // A `git init` in a folder or above it makes a second project of it, and either may be the one that was excluded.
+    if (folder !== null) yield* sql`UPDATE projects SET excluded = 0 WHERE ${sql.in("path", [folder, `${folder}/.git`, lies])}`
     const { excludedFolders } = yield* policyInTables(sql)
     return { id, folder, within: excludedFolders.find((excluded) => isInside(lies, excluded)) ?? null }
   }, spool.changePolicy)

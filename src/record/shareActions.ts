@@ -13,6 +13,7 @@ import { type Account, Accounts } from "./Accounts.ts"
 import type { Action } from "./action.ts"
 import { Intents } from "./Intents.ts"
 import { type AmbiguousTask, Journal, type UnknownCursor, type UnknownProject, UnknownTask } from "./Journal.ts"
+import { folderOfProject, locateProject } from "./locateProject.ts"
 import { type LocalProject, Routes } from "./Routes.ts"
 import { AmbiguousProject, findProject, type ReadError, readTask } from "./serverLookups.ts"
 import { confirmStops, type PlanError, SyncNotEnabled } from "./syncActions.ts"
@@ -27,17 +28,25 @@ type Stopped<What> = What & { readonly confirmed: boolean }
 /** `revoking` is revoked here, without the server's word yet. */
 type Listed<Share> = ReadonlyArray<Share & { readonly revoking: boolean }>
 
+/** By its id, a project may be one that its folder no longer leads to, as after `git init` above it. */
+const projectToShare = Effect.fnUntraced(function* (named: string) {
+  const routes = yield* Routes
+  const known = (yield* routes.projects).find(({ id }) => id === named)
+  const met = yield* routes.meet(known?.folder ?? named)
+  return known === undefined || known.folder === met.folder ? met : { ...known, branch: null }
+})
+
 // Both plans sync first: a revocation that still waited would end the new share, and a preview must hold every turn.
 export const planProjectShare: (
   account: Account,
-  folder: string,
+  folderOrId: string,
   team: TeamId,
 ) => Action<{ readonly project: LocalProject; readonly plan: Plan }, SyncNotEnabled | WorkspaceMissing | PlanError> =
-  Effect.fn("planProjectShare")(function* (account, folder, team) {
+  Effect.fn("planProjectShare")(function* (account, folderOrId, team) {
     const { device } = account
     if (device === null) return yield* new SyncNotEnabled()
     yield* (yield* Uploader).sync
-    const project = yield* (yield* Routes).meet(folder)
+    const project = yield* projectToShare(folderOrId)
     const { secret } = yield* (yield* Accounts).collector
     const { id, alias: projectAlias, branch } = project
     const payload = { kind: "project", team, device, secret, project: id, projectAlias, branch } as const
@@ -119,6 +128,14 @@ const refuseNamesake = Effect.fnUntraced(function* (account: Account, typed: str
   })
 })
 
+/** The project with this id, or all that the folder is or once was: `git init` in it or above it makes a new one. */
+const projectsHere = (all: ReadonlyArray<LocalProject>, typed: string): ReadonlyArray<LocalProject> => {
+  const byId = all.filter(({ id }) => id === typed)
+  if (byId.length > 0) return byId
+  const place = locateProject(typed)
+  return all.filter(({ folder }) => folder === folderOfProject(place.path) || folder === place.folder)
+}
+
 /** `typed` is a folder on this device, or else the alias or id of any of the account's projects. */
 export const revokeProject: (
   account: Account,
@@ -128,12 +145,11 @@ export const revokeProject: (
   AmbiguousProject | UnknownProject | ReadError
 > = Effect.fn("revokeProject")(function* (account, typed) {
   const routes = yield* Routes
-  const here = yield* routes.find(typed)
+  const alike = projectsHere(yield* routes.projects, typed)
+  const here = alike.find(({ team }) => team !== null) ?? alike.at(-1)
   if (here) yield* refuseNamesake(account, typed, here)
   const { id, alias } = here ?? (yield* findShared(account, typed))
-  // A folder that was shared before `git init` is two projects by now.
-  const alike = (yield* routes.projects).filter(({ folder }) => folder === here?.folder).map((each) => each.id)
-  for (const project of here ? alike : [id]) yield* routes.revoke(account, { kind: "revokeProject", project })
+  for (const { id: project } of here ? alike : [{ id }]) yield* routes.revoke(account, { kind: "revokeProject", project })
   return { project: { id, alias }, confirmed: yield* confirmStops(account) }
 })
 

@@ -68,14 +68,17 @@ describe.each(engines)("teams from a device, on %s", (engine) => {
     expect(await textsFor(author)).toEqual([["a namesake"]])
   })
 
-  it("revoking a folder ends what it shared before it became a repository", async () => {
+  it.each([
+    ["it", "work/notes"],
+    ["its parent", "work"],
+  ])("revoking a folder ends what it shared before %s became a repository", async (_, repository) => {
     const { laptop, ask, seenBy, shareProject } = await twoTeams(server)
-    const cwd = laptop.folder("notes")
+    const cwd = laptop.folder("work/notes")
     await shareProject("X", cwd)
     await ask("before git init", { cwd })
     await laptop.sync()
     expect(await seenBy("X")).toEqual([["before git init"]])
-    execFileSync("git", ["init", "--quiet", cwd])
+    execFileSync("git", ["init", "--quiet", laptop.folder(repository)])
     await ask("in the repository", { cwd })
     expect(await laptop.json(["share", "revoke", "--project", cwd])).toMatchObject({ confirmed: true })
     expect(await seenBy("X")).toEqual([])

@@ -1,4 +1,5 @@
 // Set-up and the record, through the desk alone.
+import { execFileSync } from "node:child_process"
 import { afterAll, beforeAll, expect, it } from "vitest"
 import { seriousFaults, startBrowser } from "../support/browser.ts"
 import { signedInDevice } from "../support/devices.ts"
@@ -81,6 +82,37 @@ it("excludes a task after asking, and then promises no answer", async () => {
   await agree("Exclude")
   await page.getByText("This task is excluded").waitFor()
   expect(await page.getByText("No answer yet").count()).toBe(0)
+})
+
+it("acts on the project in a row, though its folder has since become part of a repository", async () => {
+  const [team] = (await api.get("/teams")).teams
+  const seenByTeam = async () => (await api.get(`/tasks?team=${team.id}`)).tasks.map(({ title }) => title).sort()
+  const shareAndAsk = async (cwd, text) => {
+    await laptop.json(["share", "project", cwd, "--team", team.name, "--yes"])
+    await (await laptop.startTask({ cwd })).turn(text)
+    await laptop.sync()
+  }
+  const [outer, inner] = [laptop.folder("outer"), laptop.folder("outer/inner")]
+  await shareAndAsk(inner, "inner work")
+  execFileSync("git", ["init", "--quiet", outer])
+  await shareAndAsk(outer, "outer work")
+  await eventually(async () => expect(await seenByTeam()).toEqual(["inner work", "outer work"]))
+
+  await visit("Projects")
+  const row = (alias) => page.getByRole("listitem").filter({ has: page.getByText(alias, { exact: true }) })
+  const inRow = (name) => row("inner").getByRole("button", { name, exact: true }).click()
+  await inRow("Revoke")
+  await agree("Revoke")
+  expect(await seenByTeam()).toEqual(["outer work"])
+  await inRow("Share")
+  await inDialog("Review")
+  await page.getByText("the project's alias “inner”").waitFor()
+  await inDialog("Cancel")
+  await inRow("Exclude")
+  await agree("Exclude")
+  await row("inner").getByText("Excluded").waitFor()
+  expect(await row("outer").getByText("Excluded").count()).toBe(0)
+  expect(await laptop.json(["record", "include", "--project", inner])).toMatchObject({ excluded: false })
 })
 
 it("adds an assistant, whose home is recorded too, and names a missing folder", async () => {

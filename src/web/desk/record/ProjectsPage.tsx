@@ -49,10 +49,10 @@ const useWords = wordsHook({
   },
 })
 
-const Share = ({ alias, folder, onClose }: DeskProject & { readonly onClose: () => void }): ReactNode => {
+const Share = ({ id: project, alias, onClose }: DeskProject & { readonly onClose: () => void }): ReactNode => {
   const [words, server] = [useWords(), useServer()]
   const teams = useQuery({ queryKey: ["teams"], queryFn: ({ signal }) => run(api.record.teams(), signal), gcTime: 0 })
-  const prepare = (form: FormData) => run(api.record.planShare({ payload: { folder, team: chosenTeam(form) } }))
+  const prepare = (form: FormData) => run(api.record.planShare({ payload: { project, team: chosenTeam(form) } }))
   return (
     <PlanDialog
       title={words.shareTitle(alias)}
@@ -70,7 +70,7 @@ const Share = ({ alias, folder, onClose }: DeskProject & { readonly onClose: () 
 }
 
 const Row = (project: DeskProject): ReactNode => {
-  const [words, { alias, folder, excluded, team }] = [useWords(), project]
+  const [words, { id, alias, folder, excluded, team }] = [useWords(), project]
   return (
     <li className="item setting">
       <div className="grow">
@@ -93,12 +93,12 @@ const Row = (project: DeskProject): ReactNode => {
             danger
             verb={words.revoke}
             title={words.revokeTitle(alias)}
-            run={() => run(api.record.revoke({ payload: { folder } }))}
+            run={() => run(api.record.revoke({ payload: { project: id } }))}
           >
             {words.revokes}
           </Confirm>
         )}
-        <Exclusion name={alias} subject={{ folder }} excluded={excluded} />
+        <Exclusion name={alias} subject={{ project: id }} excluded={excluded} />
       </div>
     </li>
   )
