@@ -1,5 +1,6 @@
 import * as HttpApiBuilder from "@effect/platform/HttpApiBuilder"
 import * as Effect from "effect/Effect"
+import { readConfig } from "../codex/homeFiles.ts"
 import { needsLogin } from "../codex/threads.ts"
 import { DeskApi } from "../protocol/DeskApi.ts"
 import { AssistantMaker } from "../threads/AssistantMaker.ts"
@@ -25,6 +26,8 @@ export const assistants = HttpApiBuilder.group(DeskApi, "assistants", (handlers)
         )
         .handle("login", ({ path }) =>
           all.get(path.name).pipe(
+            // A server that already runs would answer from the settings that it started with.
+            Effect.tap(({ codexHome }) => readConfig(codexHome)),
             Effect.flatMap(codex.client),
             Effect.flatMap(needsLogin),
             Effect.map((needed) => ({ needed })),

@@ -9,14 +9,22 @@ import { createServer } from "node:http"
 import { randomId } from "../domain/digest.ts"
 import { PortInUse } from "../domain/errors.ts"
 import { logFailure } from "../domain/logFailure.ts"
-import { TokenRequired } from "../protocol/desk/errors.ts"
+import { Refused, TokenRequired } from "../protocol/desk/errors.ts"
 import { pageResponse } from "../protocol/pages.ts"
 import { admit } from "./admission.ts"
 
 const USUAL_PORT = 7400
 
 /** Far above the longest prompt that Codex takes. */
-const MAX_BODY_BYTES = 8 * 2 ** 20
+const MAX_MEBIBYTES = 8
+
+const tooLarge = new Refused({
+  code: "RequestTooLarge",
+  words: {
+    en: `The desk takes at most ${MAX_MEBIBYTES} MiB at once, so nothing was done. Shorten the text.`,
+    zh: `工作台一次最多接收 ${MAX_MEBIBYTES} MiB，操作未执行。请缩短文字。`,
+  },
+})
 
 const guarded = <R>(api: HttpApp.Default<never, R>, token: string): HttpApp.Default<never, R> =>
   Effect.gen(function* () {
@@ -29,8 +37,10 @@ const guarded = <R>(api: HttpApp.Default<never, R>, token: string): HttpApp.Defa
     if (verdict === "page") {
       return method === "GET" ? yield* pageResponse("desk", url.pathname) : HttpServerResponse.empty({ status: 405 })
     }
-    if ("transfer-encoding" in headers || Number(headers["content-length"]) > MAX_BODY_BYTES) {
-      return HttpServerResponse.empty({ status: 413 })
+    // A browser always states a body's length.
+    if ("transfer-encoding" in headers) return HttpServerResponse.empty({ status: 411 })
+    if (Number(headers["content-length"]) > MAX_MEBIBYTES * 2 ** 20) {
+      return HttpServerResponse.unsafeJson(tooLarge, { status: 413 })
     }
     return HttpServerResponse.setHeader(yield* api, "cache-control", "no-store")
   }).pipe(

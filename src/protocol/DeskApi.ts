@@ -27,5 +27,6 @@ export class DeskApi extends HttpApi.make("desk")
   .add(AssistantsGroup)
   .add(RecordGroup)
   .addError(Refused)
+  .addError(Refused, { status: 413 })
   .addError(TokenRequired)
   .prefix("/api") {}

@@ -84,7 +84,8 @@ export const make: Effect.Effect<Exclusions["Type"], never, SqlClient.SqlClient 
     const { table, id, folder, lies } = yield* find(subject)
     yield* sql`UPDATE ${sql(table)} SET excluded = 0 WHERE id = ${id}`
     // A `git init` in a folder or above it makes a second project of it, and either may be the one that was excluded.
-    if (folder !== null) yield* sql`UPDATE projects SET excluded = 0 WHERE ${sql.in("path", [folder, `${folder}/.git`, lies])}`
+    if (folder !== null)
+      yield* sql`UPDATE projects SET excluded = 0 WHERE ${sql.in("path", [folder, `${folder}/.git`, lies])}`
     const { excludedFolders } = yield* policyInTables(sql)
     return { id, folder, within: excludedFolders.find((excluded) => isInside(lies, excluded)) ?? null }
   }, spool.changePolicy)

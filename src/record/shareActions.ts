@@ -149,7 +149,8 @@ export const revokeProject: (
   const here = alike.find(({ team }) => team !== null) ?? alike.at(-1)
   if (here) yield* refuseNamesake(account, typed, here)
   const { id, alias } = here ?? (yield* findShared(account, typed))
-  for (const { id: project } of here ? alike : [{ id }]) yield* routes.revoke(account, { kind: "revokeProject", project })
+  for (const { id: project } of here ? alike : [{ id }])
+    yield* routes.revoke(account, { kind: "revokeProject", project })
   return { project: { id, alias }, confirmed: yield* confirmStops(account) }
 })
 

@@ -52,7 +52,11 @@ const JournalTask = Schema.Struct({
 /** A row's folder would not do: it may lead to another project by now. */
 const OneProject = Schema.Struct({ project: ProjectId })
 
-const ExclusionSubject = Schema.Union(OneProject, Schema.Struct({ folder: Schema.String }), Schema.Struct({ task: TaskId }))
+const ExclusionSubject = Schema.Union(
+  OneProject,
+  Schema.Struct({ folder: Schema.String }),
+  Schema.Struct({ task: TaskId }),
+)
 export type ExclusionSubject = typeof ExclusionSubject.Type
 
 const { get, post } = HttpApiEndpoint
@@ -73,7 +77,9 @@ export class RecordGroup extends HttpApiGroup.make("record")
     post("setExcluded")`/exclusions`.setPayload(Schema.Struct({ subject: ExclusionSubject, excluded: Schema.Boolean })),
   )
   .add(get("teams")`/teams`.addSuccess(Schema.Array(TeamName)))
-  .add(post("planShare")`/share/plan`.setPayload(Schema.Struct({ ...OneProject.fields, team: TeamId })).addSuccess(Plan))
+  .add(
+    post("planShare")`/share/plan`.setPayload(Schema.Struct({ ...OneProject.fields, team: TeamId })).addSuccess(Plan),
+  )
   .add(post("share")`/share/confirm`.setPayload(Plan.pick("id", "hash")))
   .add(post("revoke")`/share/revoke`.setPayload(OneProject))
   .add(

@@ -19,6 +19,7 @@ const useWords = wordsHook({
     open: "Set-up",
     ready: "Codex is ready",
     loginNeeded: "Codex needs a login",
+    notReady: "Codex is not ready",
     bot: {
       disconnected: "Feishu is not set up",
       stopped: "Feishu is stopped",
@@ -39,6 +40,7 @@ const useWords = wordsHook({
     open: "设置",
     ready: "Codex 已就绪",
     loginNeeded: "Codex 需要登录",
+    notReady: "Codex 未就绪",
     bot: {
       disconnected: "未接入飞书",
       stopped: "飞书已停止",
@@ -55,6 +57,8 @@ const useWords = wordsHook({
     add: "添加工作区",
   },
 })
+
+const CODEX_TONES = { ready: "accent", loginNeeded: "warning", notReady: "danger" }
 
 const toneOf = ({ state, error }: BotState): string => {
   if (state === "failed" || error !== null) return "danger"
@@ -74,10 +78,10 @@ export const AssistantState = ({ assistant }: { readonly assistant: DeskAssistan
     queryKey: [STORED, "bot", name],
     queryFn: ({ signal }) => run(api.assistants.bot({ path }), signal),
   })
-  const loginBadge = login.data && (
-    <span className={login.data.needed ? "badge warning" : "badge accent"}>
-      <KeyRound />
-      {login.data.needed ? words.loginNeeded : words.ready}
+  const codex = login.isError ? "notReady" : login.data && (login.data.needed ? "loginNeeded" : "ready")
+  const loginBadge = codex && (
+    <span className={`badge ${CODEX_TONES[codex]}`}>
+      <KeyRound /> {words[codex]}
     </span>
   )
   const botBadge = bot && (
@@ -103,7 +107,7 @@ export const AssistantState = ({ assistant }: { readonly assistant: DeskAssistan
             <Problem error={login.error} />
             {bot?.error && <p className="notice danger">{bot.error}</p>}
 
-            {login.data?.needed && (
+            {codex === "loginNeeded" && (
               <>
                 <p>{words.toLogIn}</p>
                 <Copyable text={`ally assistant login ${name}`} />
