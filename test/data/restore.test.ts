@@ -18,9 +18,10 @@ async function backUp(engine, server) {
   const file = join(scratchFolder(), "backup")
   if (engine === "sqlite") {
     expect(await operate(server.database, "backup", file)).toMatchObject({ file })
-    return async () => {
+    return async ({ formerIsLost = false } = {}) => {
       expect(await operate(server.database, "restore", file, "--yes")).toMatchObject({ code: "DatabaseInUse" })
       await server.halt()
+      if (formerIsLost) writeFileSync(server.database, "junk ".repeat(1000))
       expect(await operate(file, "start", "--port", "0")).toMatchObject({ code: "DatabaseNotLive" })
       const report = await operate(server.database, "restore", file, "--yes")
       expect(existsSync(report.replaced)).toBe(true)
@@ -30,11 +31,11 @@ async function backUp(engine, server) {
   }
   expect((await operate(server.database, "backup", file)).message).toContain("pg_dump")
   await postgresTool("pg_dump", "--format=custom", `--file=${file}`, server.database)
-  return async () => {
+  return async ({ formerIsLost = false } = {}) => {
     const url = await emptyDatabase(engine)
     await postgresTool("pg_restore", "--no-owner", "--single-transaction", `--dbname=${url}`, file)
     expect(await operate(url, "start", "--port", "0")).toMatchObject({ code: "DatabaseNotLive" })
-    const report = await operate(url, "restore", "--yes")
+    const report = await operate(url, "restore", "--yes", ...(formerIsLost ? [] : ["--former", server.database]))
     await server.restart(url)
     return report
   }
@@ -60,7 +61,8 @@ it.each(engines)(
     await device.upload(device.event({ task: late, text: "after the backup" }))
     await founder.delete(`/tasks/${device.task}/share`)
     for (const task of [doomed, late]) await reader.json(["delete", task, "--yes"])
-    expect(await restore()).toMatchObject({
+    expect(await restore({ formerIsLost: true })).toMatchObject({
+      repeated: null,
       ended: { grants: 1, routes: 1, sessions: 3, invites: 1 },
       users: ["colleague", "founder"],
       members: [{ user: "colleague" }, { user: "founder", role: "owner" }],
@@ -84,6 +86,44 @@ it.each(engines)(
   },
 )
 
+it.each(engines)(
+  "a restore on %s repeats what the former database saw deleted, disabled or revoked",
+  async (engine) => {
+    const server = await ownServer(engine)
+    const founder = await server.addUser("founder")
+    const team = await makeTeam(founder)
+    const [colleague, leaver] = [await signUp(founder, team, "colleague"), await signUp(founder, team, "leaver")]
+    const [device, stolen] = [await enrol(founder), await enrol(colleague)]
+    const [doomed, late] = [newId(), newId()]
+    await device.upload(device.event({ text: "kept" }), device.event({ task: doomed, text: "regretted" }))
+    await founder.post(`/tasks/${doomed}/links`, { other: device.task })
+    const restore = await backUp(engine, server)
+
+    // All through the API, so that no device learns of it.
+    await founder.delete(`/tasks/${doomed}/links`)
+    await founder.delete(`/teams/${team}/members/${leaver.id}`)
+    await device.upload(device.event({ task: late }))
+    for (const task of [doomed, late]) await founder.delete(`/tasks/${task}`)
+    await colleague.post(`/devices/${stolen.id}/revoke`)
+    const newcomer = await enrol(await signUp(founder, team, "newcomer"))
+    await newcomer.upload(newcomer.event())
+    await newcomer.api.delete(`/tasks/${newcomer.task}`)
+    await operate(server.database, "disable-user", "leaver", "--yes")
+
+    const report = await restore()
+    const founderAgain = await server.signIn("founder")
+    expect(await titles(founderAgain, "search=regretted")).toEqual([])
+  expect(await titles(founderAgain)).toEqual(["kept"])
+    expect(report).toMatchObject({
+      repeated: { deletedTasks: 2, disabledUsers: 1, revokedDevices: 1, removedMembers: 1 },
+      members: [{ user: "colleague" }, { user: "founder" }],
+      devices: [{ user: "founder" }],
+    })
+      expect(await (await enrol(founderAgain, device)).upload(device.event({ task: late }))).toEqual(["TaskDeleted"])
+    await expect(server.signIn("leaver")).rejects.toThrow("WrongCredentials")
+  },
+)
+
 it("makes a private backup, overwrites nothing, and leaves nothing behind when it fails", async () => {
   const folder = scratchFolder()
   const [database, file, junk] = ["server.db", "backup.db", "junk"].map((name) => join(folder, name))
@@ -95,6 +135,9 @@ it("makes a private backup, overwrites nothing, and leaves nothing behind when i
   expect(await operate(database, "backup", junk)).toMatchObject({ code: "BackupExists" })
   expect(await operate(database, "backup", join(folder, "no", "folder"))).toMatchObject({ code: "CopyNotWritten" })
   expect(await operate(database, "restore", junk, "--yes")).toMatchObject({ code: "DatabaseUnreadable" })
+  expect(await operate(database, "restore", file, "--former", junk, "--yes")).toMatchObject({
+    code: "DatabaseUnreadable",
+  })
   expect(readFileSync(junk, "utf8")).toBe("junk ".repeat(1000))
   expect(readdirSync(folder)).toEqual(["backup.db", "junk", "server.db"])
 

@@ -10,7 +10,7 @@ const LOAD = '`pg_restore --no-owner --single-transaction --dbname="$ALLY_DATABA
 
 const postgresWay = {
   backup: `Back it up with ${DUMP}.`,
-  restore: `Load the dump into an empty database with ${LOAD}, then run \`ally server restore\` with no FILE.`,
+  restore: `Load the dump into an empty database with ${LOAD}, then run \`ally server restore\` with no FILE, and with the old database, if you have it, as --former.`,
   copy: "Stop its servers, move it with pg_dump and pg_restore, then run `ally server restore --nothing-lost`.",
 }
 

@@ -4,9 +4,10 @@ import { resolve } from "node:path"
 import { backUp } from "../../cloud/data/backup.ts"
 import { copyToPostgres } from "../../cloud/data/copy.ts"
 import { acceptAsLatest, type Restored, restoreFrom, restoreInPlace } from "../../cloud/data/restore.ts"
+import type { Repeated } from "../../cloud/data/withdrawals.ts"
 import { isPostgres, nameOf, upgrade } from "../../sql/ServerDatabase.ts"
 import { command, WrongUsage } from "../kit/command.ts"
-import { optional, pathArgument, requiredOption, switchOption } from "../kit/options.ts"
+import { optional, pathArgument, pathOption, requiredOption, switchOption } from "../kit/options.ts"
 import { note, result } from "../kit/output.ts"
 import { consent } from "../kit/prompts.ts"
 import { chosenDatabase, database } from "./database.ts"
@@ -38,14 +39,20 @@ const backup = command(
   }),
 )
 
-const restoredWords = ({ ended, users, members, devices }: Restored): string =>
+const repeatedWords = (repeated: Repeated | null): string =>
+  repeated === null
+    ? "No former database could be read, so what was deleted in a browser since the backup is back, privately. If you have one, run `ally server restore --former DATABASE`."
+    : `As in the former database, deleted ${count(repeated.deletedTasks, "task")}, disabled ${count(repeated.disabledUsers, "user")}, revoked ${count(repeated.revokedDevices, "device")} and removed ${count(repeated.removedMembers, "team member")}.`
+
+const restoredWords = ({ ended, repeated, users, members, devices }: Restored): string =>
   [
     `Restored. Suspended ${count(ended.grants, "task share")} and ${count(ended.routes, "project share")}, and ended ${count(ended.sessions, "sign-in")} and ${count(ended.invites, "invite")}.`,
+    repeatedWords(repeated),
     "Start the server, and have everyone run `ally login` on every machine, which repeats the deletions made there.",
     "",
-    "These are as in the backup. Before anyone shares again, repeat what was changed or removed since.",
+    "Check these before anyone shares again. Their passwords, roles and pauses are as in the backup.",
     "",
-    `Users, with their old passwords, and enabled if they were then: ${users.join(", ") || "none"}`,
+    `Users who can sign in: ${users.join(", ") || "none"}`,
     ...(members.length === 0
       ? []
       : ["", table([["TEAM", "MEMBER", "ROLE"], ...members.map((m) => [m.team, m.user, m.role])])]),
@@ -61,15 +68,22 @@ const restore = command(
   "Go back to a backup, with every share suspended",
   {
     file: optional(pathArgument("FILE", "A SQLite backup; leave it out if the database already holds the backup")),
+    former: pathOption(
+      "former",
+      "URL",
+      "The database served until now, whose deletions are repeated; else the file that FILE replaces",
+    ),
     nothingLost: switchOption("nothing-lost", "No server has run since this copy was made, so end nothing"),
     database,
   },
-  Effect.fn("ally server restore")(function* ({ file, nothingLost, database: flag }) {
+  Effect.fn("ally server restore")(function* ({ file, former, nothingLost, database: flag }) {
     const url = yield* chosenDatabase(flag)
     const name = nameOf(url)
     if (nothingLost) {
-      if (file !== undefined)
-        return yield* new WrongUsage({ problem: "--nothing-lost takes no FILE. Name the file with --database" })
+      if ((file ?? former) !== undefined)
+        return yield* new WrongUsage({
+          problem: "--nothing-lost takes no FILE and no --former. Name the copy with --database",
+        })
       yield* consent(
         `Ally will serve ${name} as it is. If a server has run on another copy since, shares that were revoked there come back.`,
       )
@@ -78,12 +92,12 @@ const restore = command(
     }
     if (file === undefined) {
       yield* consent(`Ally will treat ${name} as a restored backup. Stop its servers first.\n${ENDS}`)
-      const restored = yield* restoreInPlace(url)
+      const restored = yield* restoreInPlace(url, former)
       return yield* result({ database: name, ...restored }, restoredWords(restored))
     }
     const from = resolve(file)
     yield* consent(`Ally will put ${from} in the place of ${name}.\n${ENDS}`)
-    const restored = yield* restoreFrom(from, url)
+    const restored = yield* restoreFrom(from, url, former)
     const aside = restored.replaced
       ? `\n\nThe former database is ${restored.replaced}. Delete it when you are sure.`
       : ""

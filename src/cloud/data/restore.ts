@@ -1,5 +1,6 @@
 /** A backup knows nothing of what was taken back after it was made, so a restore ends all that gives access. */
 import * as SqlClient from "@effect/sql/SqlClient"
+import type { SqlError } from "@effect/sql/SqlError"
 import * as Arr from "effect/Array"
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
@@ -14,9 +15,11 @@ import { isFile, nameOf, upToDate } from "../../sql/ServerDatabase.ts"
 import { draft, isInUse, moveAside, publish, timeStamp, writing } from "../../sql/snapshot.ts"
 import { markLive } from "../../sql/standing.ts"
 import { suspendShares } from "../repo/endShares.ts"
-import { lockScopes, type Query } from "../repo/scopes.ts"
+import { lockScopes } from "../repo/scopes.ts"
+import * as SearchIndex from "../SearchIndex.ts"
 import { DatabaseInUse, type DataJob, UsePostgresTools } from "./errors.ts"
 import { requireServerDatabase } from "./existing.ts"
+import { type Repeated, repeatWithdrawals, type Withdrawals, withdrawalsIn } from "./withdrawals.ts"
 
 const Ended = Schema.Struct({
   grants: Schema.Number,
@@ -29,7 +32,9 @@ const Device = Schema.Struct({ user: Schema.String, name: Schema.String, state: 
 
 export interface Restored {
   readonly ended: typeof Ended.Type
-  /** These are as the backup has them, and only a person can know which of them had been removed since. */
+  /** Null without a former database to read. */
+  readonly repeated: Repeated | null
+  /** Who has access now, for a person to check. */
   readonly users: ReadonlyArray<string>
   readonly members: ReadonlyArray<typeof Member.Type>
   readonly devices: ReadonlyArray<typeof Device.Type>
@@ -37,7 +42,9 @@ export interface Restored {
 
 const userRows = rowsOf(Schema.Struct({ id: UserId, name: Schema.String }))
 
-const endAccess: Query<Restored> = Effect.gen(function* () {
+type Work<A> = Effect.Effect<A, SqlError, SqlClient.SqlClient | SearchIndex.SearchIndex>
+
+const endAccess: (since: Withdrawals | null) => Work<Restored> = Effect.fnUntraced(function* (since) {
   const sql = yield* SqlClient.SqlClient
   yield* markLive
   const users = yield* userRows(sql`SELECT id, name FROM users ORDER BY name`)
@@ -55,7 +62,8 @@ const endAccess: Query<Restored> = Effect.gen(function* () {
   yield* sql`UPDATE server SET cursor_key = ${randomBytes(32).toString("hex")}`
   return {
     ended: Arr.unsafeGet(ended, 0),
-    users: users.map(({ name }) => name),
+    repeated: since && (yield* repeatWithdrawals(since)),
+    users: (yield* userRows(sql`SELECT id, name FROM users WHERE disabled = 0 ORDER BY name`)).map(({ name }) => name),
     members: yield* rowsOf(Member)(sql`
       SELECT t.name AS team, u.name AS "user", role FROM memberships JOIN teams t ON t.id = team JOIN users u ON u.id = member
       WHERE role IS NOT NULL ORDER BY t.name, t.id, u.name`),
@@ -68,15 +76,25 @@ const endAccess: Query<Restored> = Effect.gen(function* () {
 const refuseInUse = (database: string): Effect.Effect<void, DatabaseInUse> =>
   Effect.suspend(() => (isFile(database) && isInUse(database) ? new DatabaseInUse({ database }) : Effect.void))
 
-const inOneTransaction = Effect.fnUntraced(function* <A>(database: string, work: Query<A>) {
+const inOneTransaction = Effect.fnUntraced(function* <A>(database: string, work: Work<A>) {
   yield* requireServerDatabase(database)
   yield* refuseInUse(database)
   const sql = yield* upToDate(database)
-  return yield* Effect.provideService(sql.withTransaction(work), SqlClient.SqlClient, sql)
+  return yield* sql
+    .withTransaction(work)
+    .pipe(
+      Effect.provideServiceEffect(SearchIndex.SearchIndex, SearchIndex.make),
+      Effect.provideService(SqlClient.SqlClient, sql),
+    )
 }, Effect.scoped)
 
 /** For a database that already holds a backup, put there by pg_restore or any other means. */
-export const restoreInPlace = (database: string): DataJob<Restored> => inOneTransaction(database, endAccess)
+export const restoreInPlace: (database: string, former: string | undefined) => DataJob<Restored> = Effect.fn(
+  "restoreInPlace",
+)(function* (database, former) {
+  const since = former === undefined ? null : yield* withdrawalsIn(former)
+  return yield* inOneTransaction(database, endAccess(since))
+})
 
 /** For a database that has missed nothing. It may be served as it is. */
 export const acceptAsLatest = (database: string): DataJob<void> => inOneTransaction(database, markLive)
@@ -85,12 +103,23 @@ export const acceptAsLatest = (database: string): DataJob<void> => inOneTransact
 export const restoreFrom: (
   backup: string,
   database: string,
-) => DataJob<Restored & { readonly replaced: string | null }> = Effect.fn("restoreFrom")(function* (backup, database) {
+  former: string | undefined,
+) => DataJob<Restored & { readonly replaced: string | null }> = Effect.fn("restoreFrom")(function* (
+  backup,
+  database,
+  former,
+) {
   if (!isFile(database)) return yield* new UsePostgresTools({ job: "restore", database: nameOf(database) })
   yield* requireServerDatabase(backup)
   yield* writing(database, () => mkdirSync(dirname(database), { recursive: true, mode: 0o700 }))
+  // Before it is read, or a server could take a deletion afterwards.
+  yield* refuseInUse(database)
+  // Damage is the usual reason to restore.
+  const since = yield* former === undefined
+    ? Effect.orElseSucceed(withdrawalsIn(database), () => null)
+    : withdrawalsIn(former)
   const partial = yield* draft(backup, database)
-  const restored = yield* restoreInPlace(partial)
+  const restored = yield* inOneTransaction(partial, endAccess(since))
   yield* refuseInUse(database)
   const aside = `${database}.replaced-${timeStamp(yield* Clock.currentTimeMillis)}`
   const replaced = existsSync(database) ? aside : null
