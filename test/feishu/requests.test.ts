@@ -46,6 +46,19 @@ test("a file change is shown before it is made, whole even when no card can hold
   expect(existsSync(file)).toBe(true)
 })
 
+test("a moved file is named once, without Codex's English note under its diff", async ({ bot, chat }) => {
+  const [from, to] = [join(bot.workspace, "old.txt"), join(bot.workspace, "new.txt")]
+  writeFileSync(from, "one\n")
+  const patch = "*** Begin Patch\n*** Update File: old.txt\n*** Move to: new.txt\n@@\n-one\n+two\n*** End Patch"
+  const call = { tool: "exec_command", args: { cmd: `apply_patch <<'PATCH'\n${patch}\nPATCH` } }
+  bot.model.script("move the file", ({ toolOutput }) => (toolOutput === undefined ? call : { text: "left alone" }))
+  await chat.send("move the file")
+  const { text } = await chat.next(`${from} → ${to}`)
+  await chat.ask("/deny", { expect: "left alone" })
+  expect(text).toContain("-one\n+two")
+  expect(text).not.toContain("Moved to")
+})
+
 test("a stranger's click and a second click do nothing, even to a later request", async ({ bot, chat, group }) => {
   const log = join(bot.workspace, "clicks.txt")
   bot.model.askToRun("first click", `echo first >> ${log}`)

@@ -1,5 +1,6 @@
 /** What the card for an approval or a question says, while it waits and afterwards. */
 import type { Approval, Ask, Question } from "../../codex/approvals.ts"
+import type { FileChange } from "../../codex/protocol.ts"
 import type { Handle } from "../../domain/ids.ts"
 import { oneLine, unmistakable, unmistakablePath } from "../../domain/text.ts"
 import type { Outcome } from "../../threads/Audience.ts"
@@ -7,21 +8,24 @@ import { actions } from "./buttons.ts"
 import type { Button, Card, Entry } from "../outbound/card.ts"
 import type { Catalogue } from "./catalogue.ts"
 
+const changeBody = (words: Catalogue, { kind, path, diff }: FileChange): ReadonlyArray<Entry> => {
+  // Codex ends a moved file's diff with an English note of the new path, which the caption gives already.
+  const note = `\n\nMoved to: ${kind.move_path}`
+  const shown = kind.move_path && diff.endsWith(note) ? diff.slice(0, -note.length) : diff
+  const paths = kind.move_path ? `${path} → ${kind.move_path}` : path
+  return [
+    { text: `${words.changeKinds[kind.type]} ${unmistakablePath(paths)}` },
+    ...(shown === "" ? [] : [{ code: unmistakable(shown) }]),
+  ]
+}
+
 const approvalBody = (words: Catalogue, approval: Approval): ReadonlyArray<Entry> => [
   ...(approval.kind === "command"
     ? [
         { text: words.asksToRun(unmistakablePath(approval.folder)) },
         { code: unmistakable(approval.command), language: "bash" },
       ]
-    : [
-        { text: words.asksToChange },
-        ...approval.changes.flatMap(({ kind, path, diff }) => [
-          {
-            text: `${words.changeKinds[kind.type]} ${unmistakablePath(kind.move_path ? `${path} → ${kind.move_path}` : path)}`,
-          },
-          ...(diff === "" ? [] : [{ code: unmistakable(diff) }]),
-        ]),
-      ]),
+    : [{ text: words.asksToChange }, ...approval.changes.flatMap((change) => changeBody(words, change))]),
   ...(approval.reason === "" ? [] : [{ text: words.reason(oneLine(approval.reason, 500)) }]),
 ]
 
