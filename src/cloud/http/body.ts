@@ -3,6 +3,7 @@ import * as NodeHttpServerRequest from "@effect/platform-node/NodeHttpServerRequ
 import type * as HttpApp from "@effect/platform/HttpApp"
 import * as HttpServerRequest from "@effect/platform/HttpServerRequest"
 import * as Effect from "effect/Effect"
+import * as Option from "effect/Option"
 import type { IncomingMessage } from "node:http"
 import { LIMITS } from "../../domain/event.ts"
 import { InvalidRequest, RequestTooLarge } from "../../protocol/errors.ts"
@@ -29,6 +30,21 @@ const readWithinLimit = (source: IncomingMessage): Effect.Effect<Buffer, Refusal
     source.on("data", keep).on("end", finish)
     source.on("error", () => resume(cutOff()))
   })
+
+/** Node reads no further than a declared length. A body in chunks has none, so it is read here, into a new request. */
+const bounded = (
+  request: HttpServerRequest.HttpServerRequest,
+): Effect.Effect<HttpServerRequest.HttpServerRequest, Refusal> => {
+  const { method, url, headers, remoteAddress } = request
+  if (!("transfer-encoding" in headers)) return Effect.succeed(request)
+  return Effect.map(readWithinLimit(NodeHttpServerRequest.toIncomingMessage(request)), (body) =>
+    HttpServerRequest.fromWeb(new Request("http://ally", { method, body })).modify({
+      url,
+      headers,
+      remoteAddress: Option.getOrElse(remoteAddress, () => ""),
+    }),
+  )
+}
 
 // The deepest request nests 4 levels, and the widest has about 3,000 values.
 const SHAPE = { depth: 32, values: 20_000 }
@@ -57,7 +73,7 @@ const hasModestShape = (json: string): boolean => {
   return true
 }
 
-/** Reads the body once, and gives the request what it found. */
+/** A request keeps its text once it is read, so the handler parses what was checked here. */
 export const guardBody = <E>(app: HttpApp.Default<E>): HttpApp.Default<E | Refusal> =>
   Effect.gen(function* () {
     const request = yield* HttpServerRequest.HttpServerRequest
@@ -70,13 +86,11 @@ export const guardBody = <E>(app: HttpApp.Default<E>): HttpApp.Default<E | Refus
       return yield* new InvalidRequest({ problem: "The body's Content-Type must be application/json" })
     }
 
-    const text = (yield* Effect.interruptible(
-      readWithinLimit(NodeHttpServerRequest.toIncomingMessage(request)),
-    )).toString()
+    const whole = yield* Effect.interruptible(bounded(request))
+    const text = yield* Effect.interruptible(Effect.mapError(whole.text, cutOff))
     if (!hasModestShape(text)) {
       const problem = `The body has more than ${SHAPE.depth} levels or ${SHAPE.values} values`
       return yield* new InvalidRequest({ problem })
     }
-    Object.defineProperty(request, "text", { value: Effect.succeed(text) })
-    return yield* app
+    return yield* Effect.provideService(app, HttpServerRequest.HttpServerRequest, whole)
   })
