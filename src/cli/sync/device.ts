@@ -40,31 +40,37 @@ const list = command(
   }),
 )
 
-const pause = command(
-  "pause",
-  "Stop a device's uploads",
-  { id },
-  Effect.fn("ally device pause")(function* (input) {
-    const account = yield* (yield* Accounts).current
-    const path = { device: (yield* findDeviceToStop(account, input.id)).id }
-    if (path.device === account.device) return yield* pauseHere
-    const device = yield* (yield* SyncClient).call(account, (api) => api.devices.pause({ path }))
-    yield* result(device, `Paused ${named(device)}. The server takes nothing that it captures until it is resumed.`)
-  }),
-)
+const SWITCHES = {
+  pause: {
+    find: findDeviceToStop,
+    here: pauseHere,
+    done: (device: string) => `Paused ${device}. The server takes nothing that it captures until it is resumed.`,
+  },
+  resume: {
+    find: findDevice,
+    here: resumeHere,
+    done: (device: string) => `Resumed ${device}. A pause made on that device itself lasts until it is ended there.`,
+  },
+}
 
-const resume = command(
-  "resume",
-  "Let a paused device upload again",
-  { id },
-  Effect.fn("ally device resume")(function* (input) {
-    const account = yield* (yield* Accounts).current
-    const path = { device: (yield* findDevice(account, input.id)).id }
-    if (path.device === account.device) return yield* resumeHere
-    const device = yield* (yield* SyncClient).call(account, (api) => api.devices.resume({ path }))
-    yield* result(device, `Resumed ${named(device)}. A pause made on that device itself lasts until it is ended there.`)
-  }),
-)
+/** This device is switched as by `ally sync`, and any other through the server. */
+const switching = (verb: keyof typeof SWITCHES, description: string) =>
+  command(
+    verb,
+    description,
+    { id },
+    Effect.fn(`ally device ${verb}`)(function* (input) {
+      const { find, here, done } = SWITCHES[verb]
+      const account = yield* (yield* Accounts).current
+      const path = { device: (yield* find(account, input.id)).id }
+      if (path.device === account.device) return yield* here
+      const device = yield* (yield* SyncClient).call(account, (api) => api.devices[verb]({ path }))
+      yield* result(device, done(named(device)))
+    }),
+  )
+
+const pause = switching("pause", "Stop a device's uploads")
+const resume = switching("resume", "Let a paused device upload again")
 
 const revoke = command(
   "revoke",
