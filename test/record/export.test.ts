@@ -1,5 +1,7 @@
 import { readFileSync, statSync } from "node:fs"
+import { connect } from "node:net"
 import { join } from "node:path"
+import { text as readText } from "node:stream/consumers"
 import { fromMarkdown } from "mdast-util-from-markdown"
 import { describe, expect, it } from "vitest"
 import { signedInDevice } from "../support/devices.ts"
@@ -40,6 +42,14 @@ describe.each(engines)("export on %s", (engine) => {
     await author.delete(`/teams/${team}/members/${reader.id}`)
     await expect(unread.text()).rejects.toThrow("terminated")
   })
+})
+
+it("refuses an export over HTTP/1.0, where one that was cut short would look whole", async () => {
+  const server = await ownServer("sqlite")
+  const { token } = await server.addUser("author")
+  const socket = connect(Number(new URL(server.url).port), "127.0.0.1")
+  socket.write(`GET /v1/export HTTP/1.0\r\nAuthorization: Bearer ${token}\r\n\r\n`)
+  expect(await readText(socket)).toMatch(/^HTTP\/1.1 400 [^]*proxy_http_version 1\.1/)
 })
 
 it("writes the journal and the server alike, keeps text as text, and replaces no file", async () => {
