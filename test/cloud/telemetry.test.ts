@@ -63,6 +63,7 @@ describe("watching the server", () => {
         'ally_request_duration_seconds_count{route="other",status="404"} 1',
         'ally_events_total{status="accepted"} 1',
         'ally_events_total{status="rejected"} 1',
+        'ally_events_total{status="duplicate"} 0',
         "ally_open_streams 1",
       ]),
     )

@@ -14,6 +14,7 @@ import { pageResponse } from "../../protocol/pages.ts"
 import { SyncApi } from "../../protocol/SyncApi.ts"
 import type { CloudRepo } from "../CloudRepo.ts"
 import type { SignIn } from "../SignIn.ts"
+import { startAtZero } from "../telemetry/metrics.ts"
 import { observed } from "../telemetry/observed.ts"
 import { metricsApp } from "../telemetry/prometheus.ts"
 import { guardBody } from "./body.ts"
@@ -89,6 +90,7 @@ export const serve: (
     PROBE_PATH.test(request.url) ? routed : observed(isExposed(request) ? useHttps : routed),
   )
 
+  yield* startAtZero
   const metricsUrl = metrics && (yield* serveMetrics(metrics))
   const node = tls ? yield* createTlsServer(tls, NODE_OPTIONS) : createServer(NODE_OPTIONS)
   const bound = yield* Effect.provide(listen(node, { host, port }, app), context)

@@ -26,11 +26,12 @@ export const countRequest = (route: string, status: number, seconds: number): Ef
     seconds,
   )
 
-type Status = "accepted" | "duplicate" | "rejected"
+const STATUSES = ["accepted", "duplicate", "rejected"] as const
+type Status = (typeof STATUSES)[number]
 
 export const countEvents = (results: ReadonlyArray<{ readonly status: Status }>): Effect.Effect<void> =>
   Effect.forEach(
-    new Set(results.map(({ status }) => status)),
+    STATUSES,
     (status) =>
       Metric.incrementBy(Metric.tagged(events, "status", status), results.filter((r) => r.status === status).length),
     { discard: true },
@@ -40,3 +41,6 @@ export const countOpenStream: Effect.Effect<void, never, Scope.Scope> = Effect.a
   Metric.incrementBy(openStreams, 1),
   () => Metric.incrementBy(openStreams, -1),
 )
+
+/** A series that first appears with a count has no rise, so an alert would miss the first rejection. */
+export const startAtZero: Effect.Effect<void> = Effect.zipRight(countEvents([]), Metric.incrementBy(openStreams, 0))

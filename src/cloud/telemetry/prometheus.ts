@@ -39,8 +39,10 @@ const exposition: Effect.Effect<string> = Effect.map(Metric.snapshot, (pairs) =>
   const { user, system } = process.cpuUsage()
   return [
     ...Object.values(Arr.groupBy(own, ({ metricKey }) => metricKey.name)).flatMap(family),
+    "# HELP process_resident_memory_bytes Resident memory",
     "# TYPE process_resident_memory_bytes gauge",
     `process_resident_memory_bytes ${process.memoryUsage.rss()}`,
+    "# HELP process_cpu_seconds_total User and system time",
     "# TYPE process_cpu_seconds_total counter",
     `process_cpu_seconds_total ${(user + system) / 1e6}`,
     "",
