@@ -63,7 +63,10 @@ const setUpFaults: Readonly<Record<number, string>> = {
 }
 
 export const noAnswer = (origin: string): FeishuError =>
-  new FeishuError({ reason: "Unavailable", message: `No usable answer came from ${origin}. Check the network.` })
+  new FeishuError({
+    reason: "Unavailable",
+    message: `No usable answer came from ${origin}. Check the network, and any proxy in HTTPS_PROXY or ALL_PROXY.`,
+  })
 
 /** Sorts a response whose body has no `code: 0`. */
 export const refusal = (response: {

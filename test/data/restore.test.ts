@@ -113,13 +113,13 @@ it.each(engines)(
     const report = await restore()
     const founderAgain = await server.signIn("founder")
     expect(await titles(founderAgain, "search=regretted")).toEqual([])
-  expect(await titles(founderAgain)).toEqual(["kept"])
+    expect(await titles(founderAgain)).toEqual(["kept"])
     expect(report).toMatchObject({
       repeated: { deletedTasks: 2, disabledUsers: 1, revokedDevices: 1, removedMembers: 1 },
       members: [{ user: "colleague" }, { user: "founder" }],
       devices: [{ user: "founder" }],
     })
-      expect(await (await enrol(founderAgain, device)).upload(device.event({ task: late }))).toEqual(["TaskDeleted"])
+    expect(await (await enrol(founderAgain, device)).upload(device.event({ task: late }))).toEqual(["TaskDeleted"])
     await expect(server.signIn("leaver")).rejects.toThrow("WrongCredentials")
   },
 )

@@ -67,7 +67,7 @@ it("what cannot be passed on whole is refused by name, and leaves nothing behind
   expect(await chat.ask("", huge)).toContain("50 MiB")
   expect(existsSync(join(bot.allyHome, "downloads", "om_huge"))).toBe(false)
   expect(await chat.ask("", ofKind("image", { image_key: "img_gone" }))).toContain("234003")
-  expect(await chat.ask("", ofKind("audio", { file_key: "file_1" }))).toContain("no audio message")
+  expect(await chat.ask("", ofKind("audio", { file_key: "file_1" }))).toContain("another kind (audio)")
   expect(await chat.ask("this", { message: { parent_id: "om_gone" } })).toContain("quoted message could not be read")
   expect(bot.model.requests.length).toBe(before)
 })

@@ -24,6 +24,6 @@ export const captureWording: Wording<CaptureFailure> = {
   AmbiguousTask: ({ typed, candidates }) =>
     `Several tasks begin with "${typed}". Give more of the id:\n  ${candidates.join("\n  ")}`,
   UnknownProject: ({ typed }) =>
-    `No project has the alias, id or folder "${typed}". Give its name as \`ally tasks\` shows it.`,
+    `No project has the alias, id or folder "${typed}". Give its alias as \`ally tasks\` shows it.`,
   UnknownCursor: () => "That cursor is not from this listing. Run the command again without --cursor.",
 }

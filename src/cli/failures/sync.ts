@@ -28,7 +28,9 @@ const UNREACHABLE_ADVICE: ReadonlyArray<readonly [reason: RegExp, advice: string
     /self.signed|unable to (verify|get)/,
     "If your office made its certificate, set NODE_EXTRA_CA_CERTS to the office's ca.pem.",
   ],
+  [/altnames/, "Use a name or an address that its certificate lists."],
   [/ECONNREFUSED/, "Check the address, and that the server is running."],
+  [/^HTTP 5/, "Its proxy answers, so the server behind that is away. Try again, or tell whoever runs it."],
 ]
 
 const unreachableWords = (url: string, reason: string): string => {

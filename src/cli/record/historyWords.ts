@@ -88,11 +88,17 @@ const coverageWords = (gaps: Gaps): string =>
   section("Coverage is partial:", explained(gaps, gapWords)) ||
   "Coverage is complete for this device's journal. Threads that were never recorded need `ally record backfill` first."
 
-export const importWords = ({ accepted, duplicate, rejected, reasons, gaps }: ImportReport): string =>
+export const importWords = (
+  { accepted, duplicate, rejected, reasons, gaps }: ImportReport,
+  withTeam: boolean,
+): string =>
   lines(
     accepted + duplicate + rejected === 0
       ? "There is nothing to import."
       : `Imported ${count(accepted, "event")}. Already on the server: ${duplicate}. Rejected: ${rejected}.`,
     ...explained(reasons, resultWords),
+    withTeam &&
+      accepted + duplicate > 0 &&
+      `The team now sees ${count(accepted + duplicate, "event")} of this import. See \`ally share list\`.`,
     coverageWords(gaps),
   )

@@ -47,7 +47,7 @@ export const importHistory = action(
           file,
           Stream.map(outcomes, (each) => `${JSON.stringify(each)}\n`),
         )
-      yield* result(report, () => importWords(report))
+      yield* result(report, () => importWords(report, team !== null))
     },
     Effect.scoped,
     tellingHost,

@@ -78,7 +78,7 @@ export const taskHeading = (task: Listed): ReadonlyArray<Span> => {
     task.device,
     stateWords[task.state],
     count(task.eventCount, "event"),
-    task.sharedWith && `${task.owner}'s, shared with ${task.sharedWith.name}`,
+    task.sharedWith && `shared by ${task.owner} with ${task.sharedWith.name}`,
   ]
   return [
     { style: "strong", text: oneLine(task.title) },

@@ -89,7 +89,7 @@ export const tasks = action(
     const urlParams = { ...paging, team, search, project, member }
     const page = yield* call(account, (api) => api.reads.tasks({ urlParams }))
     const none = team
-      ? "Nothing is shared with this team yet."
+      ? "Nothing is shared with this team."
       : "No tasks on the server yet. See `ally sync status`, or `ally tasks --local`."
     yield* printPage(page, noMatch ?? none, team !== undefined)
     if (!input.follow) return

@@ -1,5 +1,7 @@
 import type { Activity } from "../../threads/LiveTurns.ts"
 
+const notShown = (count: number): string => `${count} older ${count === 1 ? "one is" : "ones are"} not shown.`
+
 export const en = {
   help: [
     "Write to me and Codex answers, in this chat's thread. In a group, mention me each time.",
@@ -22,7 +24,8 @@ export const en = {
   misused: (name: string) =>
     `That is not how /${name} is used, so nothing was done. Send /help to see how. To send it to Codex, put a word before it.`,
   inputRefused: {
-    unsupported: (kind: string) => `Not sent: Codex takes text, images and files, and no ${kind} message.`,
+    unsupported: (kind: string) =>
+      `Not sent: Codex takes only text, images and files, and this message is of another kind (${kind}).`,
     tooLarge: (limit: string) => `Not sent: a message's images and files may take up to ${limit} together.`,
     download: (reason: string) => `Not sent: an image or file could not be fetched. ${reason}`,
     quote: (reason: string) => `Not sent: the quoted message could not be read. Paste its text instead. ${reason}`,
@@ -89,9 +92,9 @@ export const en = {
 
   threadsTitle: "Threads",
   statusTitle: "This chat's thread",
-  moreUnattached: (count: number) => `${count} older ones are not shown. \`ally attach --list\` lists them all.`,
+  moreUnattached: (count: number) => `${notShown(count)} \`ally attach --list\` lists them all.`,
   noThreads: "There are no threads yet. Send a message or /new to start one.",
-  moreThreads: (count: number) => `${count} older ones are not shown. \`ally threads\` lists them all.`,
+  moreThreads: (count: number) => `${notShown(count)} \`ally threads\` lists them all.`,
   unattached: (count: number) =>
     `Threads with no handle yet: ${count}. Send /attach, or run \`ally attach --list\` on the computer.`,
   untitled: "(no prompt yet)",
@@ -144,7 +147,7 @@ export const en = {
   masked: "(Feishu's content audit refused this message, so e-mail addresses and phone numbers are hidden.)",
   refusedByAudit: "Feishu's content audit refused a reply. Send /codex to read the thread in the terminal.",
   undeliverable: (reason: string) =>
-    `A reply could not be delivered. ${reason}. Send /codex to read the thread in the terminal.`,
+    `A reply could not be delivered (${reason}). Send /codex to read the thread in the terminal.`,
 
   noCandidates: "There is no thread to choose. Send /new to start one.",
   ambiguous: "Which thread do you mean?",

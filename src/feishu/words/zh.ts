@@ -1,5 +1,12 @@
 import type { en } from "./en.ts"
 
+const kinds = new Map([
+  ["audio", "语音"],
+  ["video", "视频"],
+  ["sticker", "表情包"],
+  ["merge_forward", "合并转发"],
+])
+
 export const zh: typeof en = {
   help: [
     "直接发消息，Codex 会在本聊天的会话里回答。在群里每条消息都要 @ 我。",
@@ -21,7 +28,7 @@ export const zh: typeof en = {
     `没有 /${name} 这个命令，未执行。${meant ? `是想发 /${meant} 吗？` : ""}发送 /help 查看全部命令。若要发给 Codex，请在前面加几个字。`,
   misused: (name) => `/${name} 的用法不对，未执行。发送 /help 查看用法。若要发给 Codex，请在前面加几个字。`,
   inputRefused: {
-    unsupported: (kind) => `未发送：Codex 只接收文字、图片和文件，不接收 ${kind} 消息。`,
+    unsupported: (kind) => `未发送：Codex 只接收文字、图片和文件，不接收${kinds.get(kind) ?? "这类"}消息。`,
     tooLarge: (limit) => `未发送：一条消息的图片和文件合计不能超过 ${limit}。`,
     download: (reason) => `未发送：有图片或文件下载失败。${reason}`,
     quote: (reason) => `未发送：读不到被引用的消息，请直接粘贴它的内容。${reason}`,
@@ -163,5 +170,5 @@ export const zh: typeof en = {
     decision: "Codex 在等待批准，而不是回答。请发送 /approve 或 /deny。",
     answer: "Codex 提了一个问题。请发送 /answer 加选项序号或你自己的回答，或发送 /deny 跳过。",
   },
-  ambiguousApproval: "有多个会话在等待批准，请指明是哪一个：",
+  ambiguousApproval: "有多个会话在等待回应，请指明是哪一个：",
 }
