@@ -1,7 +1,8 @@
 import * as Effect from "effect/Effect"
 import * as Redacted from "effect/Redacted"
-import { randomBytes, scrypt, timingSafeEqual } from "node:crypto"
+import { randomBytes, scrypt } from "node:crypto"
 import { passwordAsMeant } from "../domain/credentials.ts"
+import { sameSecret } from "../domain/digest.ts"
 
 // One of OWASP's equivalent settings, at 32 MiB a hash. Each stored hash names them, so that they can be raised.
 const COST = { N: 2 ** 15, r: 8, p: 3, maxmem: 64 * 1024 ** 2 }
@@ -19,7 +20,4 @@ export const hashPassword = (password: Redacted.Redacted): Effect.Effect<string>
 
 /** Takes as long when there is no stored hash, so that timing does not tell which names exist. */
 export const passwordFits = (password: Redacted.Redacted, stored = ""): Effect.Effect<boolean> =>
-  Effect.map(
-    hashWith(password, stored.split(":")[1] ?? ""),
-    (hash) => hash.length === stored.length && timingSafeEqual(Buffer.from(hash), Buffer.from(stored)),
-  )
+  Effect.map(hashWith(password, stored.split(":")[1] ?? ""), (hash) => sameSecret(hash, stored))

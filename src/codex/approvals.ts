@@ -2,28 +2,12 @@
 import * as Arr from "effect/Array"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
+import type { Ask, FileChange, Response } from "../domain/ask.ts"
 import { ThreadId } from "../domain/ids.ts"
-import { foldTyped } from "../domain/text.ts"
 import type { Reply, ServerRequest } from "./CodexClient.ts"
-import { type FileChange, maybe, REFUSED } from "./protocol.ts"
+import { maybe, REFUSED } from "./protocol.ts"
 
-/** What Codex wants to do, exactly as it would do it. */
-export type Approval =
-  | { readonly kind: "command"; readonly command: string; readonly folder: string; readonly reason: string }
-  | { readonly kind: "files"; readonly changes: ReadonlyArray<FileChange>; readonly reason: string }
-
-/** A person may pick an option, or answer in their own words. */
-export interface Question {
-  readonly kind: "question"
-  readonly id: string
-  readonly question: string
-  readonly options: ReadonlyArray<{ readonly label: string; readonly description: string }>
-}
-
-export type Ask = Approval | Question
-
-/** Declining a question leaves it unanswered. */
-export type Response = "accept" | "decline" | { readonly answer: string }
+export type { Approval, Ask, Question, Response } from "../domain/ask.ts"
 
 const maybeText = maybe(Schema.String)
 
@@ -56,6 +40,12 @@ const decodeQuestions = Schema.decodeUnknownOption(
 export const threadOfRequest = (request: ServerRequest): ThreadId | undefined =>
   Option.getOrUndefined(decodeParams(request.params))?.threadId
 
+/** Codex ends a moved file's diff with an English note of the new path, which the change itself gives already. */
+const withoutMoveNote = ({ kind, path, diff }: FileChange): FileChange => {
+  const note = `\n\nMoved to: ${kind.move_path}`
+  return { kind, path, diff: kind.move_path && diff.endsWith(note) ? diff.slice(0, -note.length) : diff }
+}
+
 /** None when the request cannot be shown whole, since nobody should approve what they cannot see. */
 export const asksOf = (
   request: ServerRequest,
@@ -70,7 +60,7 @@ export const asksOf = (
       return params?.command ? [{ kind: "command", command: params.command, folder: params.cwd ?? "", reason }] : []
     case "item/fileChange/requestApproval": {
       const changes = changesOf(params?.itemId ?? "")
-      return changes ? [{ kind: "files", changes, reason }] : []
+      return changes ? [{ kind: "files", changes: changes.map(withoutMoveNote), reason }] : []
     }
     case "item/tool/requestUserInput":
       return (Option.getOrUndefined(decodeQuestions(request.params))?.questions ?? []).map(
@@ -79,19 +69,6 @@ export const asksOf = (
     default:
       return []
   }
-}
-
-/** Nothing if the response is of the wrong kind. A number stands for that option, unless an option is so named. */
-export const responseTo = (ask: Ask, response: Response): Response | undefined => {
-  if (response === "decline") return response
-  if (ask.kind !== "question") return response === "accept" ? response : undefined
-  if (response === "accept" || response.answer.trim() === "") return undefined
-  const typed = foldTyped(response.answer)
-  const option =
-    ask.options.find(({ label }) => label === response.answer) ??
-    ask.options.find(({ label }) => foldTyped(label) === typed) ??
-    ask.options.find((_, index) => String(index + 1) === typed)
-  return { answer: option?.label ?? response.answer }
 }
 
 const decisionReply = (decision: Response): Reply => ({ result: { decision } })

@@ -3,10 +3,11 @@ import * as Effect from "effect/Effect"
 import * as Fiber from "effect/Fiber"
 import { type Item, textOf, type Turn } from "../codex/protocol.ts"
 import { failureOf } from "../codex/turnText.ts"
+import type { Response } from "../domain/ask.ts"
 import type { TurnId } from "../domain/ids.ts"
 import { makeLanes } from "../domain/lanes.ts"
 import { clip } from "../domain/text.ts"
-import type { Decision, DeskTurn, Entry } from "../protocol/desk/conversation.ts"
+import type { DeskTurn, Entry } from "../protocol/desk/conversation.ts"
 import { DeskApi } from "../protocol/DeskApi.ts"
 import { Assistants } from "../threads/Assistants.ts"
 import { CodexAccess } from "../threads/CodexAccess.ts"
@@ -74,7 +75,7 @@ export const conversation = HttpApiBuilder.group(DeskApi, "conversation", (handl
       yield* conversations.interrupt(assistant, "desk", { handle: thread.handle, turn })
     })
 
-    const decide = Effect.fnUntraced(function* (handle: string, request: string, response: Decision) {
+    const decide = Effect.fnUntraced(function* (handle: string, request: string, response: Response) {
       const { assistant } = yield* registry.byHandle(handle)
       yield* conversations.decide({ assistant, surface: "desk", handle, request, response })
     }, Effect.uninterruptible)

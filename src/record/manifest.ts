@@ -15,9 +15,10 @@ import { EventId, type PlanId, TaskId } from "../domain/recordIds.ts"
 import { type BatchResult, Rejection, type UploadEvent } from "../protocol/uploads.ts"
 import { rowsOf } from "../sql/rows.ts"
 import type { Account } from "./Accounts.ts"
-import { readBatch, type Sending } from "./batches.ts"
+import { readBatch } from "./batches.ts"
 import { importable, type ImportScope } from "./importScope.ts"
 import type { Outbox } from "./Outbox.ts"
+import type { Backlog } from "./syncRound.ts"
 
 /** `Withdrawn` was deleted or excluded on this device after it was frozen, and its text did not travel. */
 export const ImportResult = Schema.Literal("accepted", "duplicate", "Withdrawn", ...Rejection.literals)
@@ -75,7 +76,7 @@ export const manifestBacklog: (
   outbox: Outbox["Type"],
   confirmed: Confirmed,
   onProgress: (eventsDone: number) => Effect.Effect<void>,
-) => Effect.Effect<Effect.Effect<Sending | undefined, SqlError>, SqlError> = Effect.fnUntraced(function* (
+) => Effect.Effect<Backlog, SqlError> = Effect.fnUntraced(function* (
   sql,
   outbox,
   { account, scope, plan },

@@ -1,6 +1,7 @@
 import * as HttpApiEndpoint from "@effect/platform/HttpApiEndpoint"
 import * as HttpApiGroup from "@effect/platform/HttpApiGroup"
 import * as Schema from "effect/Schema"
+import { Ask, Response } from "../../domain/ask.ts"
 import { TurnId } from "../../domain/ids.ts"
 import { handle } from "./threads.ts"
 
@@ -45,36 +46,9 @@ export type Progress = typeof Progress.Type
 export const TextDelta = Schema.Struct({ turn: TurnId, keep: Schema.Number, add: Schema.String })
 export type TextDelta = typeof TextDelta.Type
 
-const FileChange = Schema.Struct({
-  path: Schema.String,
-  kind: Schema.Struct({
-    type: Schema.Literal("add", "delete", "update"),
-    move_path: Schema.optional(Schema.NullOr(Schema.String)),
-  }),
-  diff: Schema.String,
-})
-
-const Ask = Schema.Union(
-  Schema.Struct({
-    kind: Schema.Literal("command"),
-    command: Schema.String,
-    folder: Schema.String,
-    reason: Schema.String,
-  }),
-  Schema.Struct({ kind: Schema.Literal("files"), changes: Schema.Array(FileChange), reason: Schema.String }),
-  Schema.Struct({
-    kind: Schema.Literal("question"),
-    question: Schema.String,
-    options: Schema.Array(Schema.Struct({ label: Schema.String, description: Schema.String })),
-  }),
-)
-
 /** What Codex asks of the desk. An answer names `key`, so that it can answer nothing else. */
 export const OpenRequest = Schema.Struct({ key: Schema.String, ask: Ask })
 export type OpenRequest = typeof OpenRequest.Type
-
-export const Decision = Schema.Union(Schema.Literal("accept", "decline"), Schema.Struct({ answer: Schema.String }))
-export type Decision = typeof Decision.Type
 
 /** What befell the desk's latest turn that Codex's history does not tell. */
 export const Mishap = Schema.Union(
@@ -117,6 +91,6 @@ export class ConversationGroup extends HttpApiGroup.make("conversation")
   .add(HttpApiEndpoint.post("stop")`/threads/${handle}/stop`.setPayload(Schema.Struct({ turn: TurnId })))
   .add(
     HttpApiEndpoint.post("decide")`/threads/${handle}/decision`.setPayload(
-      Schema.Struct({ request: Schema.String, response: Decision }),
+      Schema.Struct({ request: Schema.String, response: Response }),
     ),
   ) {}

@@ -2,8 +2,9 @@
 import { useMutation } from "@tanstack/react-query"
 import { CircleHelp, ShieldQuestion } from "lucide-react"
 import { type ReactNode, useEffect, useId, useState } from "react"
+import type { Approval, FileChange, Response } from "../../domain/ask.ts"
 import { unmistakable, unmistakablePath } from "../../domain/text.ts"
-import type { Decision, OpenRequest } from "../../protocol/desk/conversation.ts"
+import type { OpenRequest } from "../../protocol/desk/conversation.ts"
 import { run } from "../kit/client.ts"
 import { Problem } from "../kit/States.tsx"
 import { wordsHook } from "../kit/words.ts"
@@ -42,17 +43,9 @@ const SETTLE_MILLIS = 500
 
 const TONES: Record<string, string> = { "+": "add", "-": "delete", "@": "muted" }
 
-type Change = Extract<OpenRequest["ask"], { kind: "files" }>["changes"][number]
-
-/** Codex ends a moved file's diff with an English note of the new path, which the caption gives already. */
-const withoutMoveNote = ({ kind, diff }: Change): string => {
-  const note = `\n\nMoved to: ${kind.move_path}`
-  return kind.move_path && diff.endsWith(note) ? diff.slice(0, -note.length) : diff
-}
-
-/** Runs of added, removed and other lines. An added or deleted file comes as its bare content. */
-const Diff = (change: Change): ReactNode => {
-  const [{ type }, text] = [change.kind, unmistakable(withoutMoveNote(change))]
+/** Runs of added, removed and other lines. */
+const Diff = ({ kind: { type }, diff }: FileChange): ReactNode => {
+  const text = unmistakable(diff)
   if (text === "") return null
   const runs = type === "update" ? (text.match(/(?:\+[^\n]*\n?)+|(?:-[^\n]*\n?)+|[^\n]+\n?|\n/g) ?? []) : [text]
   const toneOf = (lines: string) => (type === "update" ? TONES[lines.charAt(0)] : type)
@@ -67,7 +60,7 @@ const Diff = (change: Change): ReactNode => {
   )
 }
 
-const Approval = ({ ask }: { readonly ask: Exclude<OpenRequest["ask"], { kind: "question" }> }): ReactNode => {
+const Proposal = ({ ask }: { readonly ask: Approval }): ReactNode => {
   const words = useWords()
   return (
     <>
@@ -101,11 +94,11 @@ export const RequestCard = ({ handle, request }: { handle: string; request: Open
     return () => clearTimeout(timer)
   }, [])
   const decide = useMutation({
-    mutationFn: (response: Decision) =>
+    mutationFn: (response: Response) =>
       run(api.conversation.decide({ path: { handle }, payload: { request: key, response } })),
   })
   const closed = !settled || decide.isPending || decide.isSuccess
-  const gives = (response: Decision) => ({ disabled: closed, onClick: () => decide.mutate(response) })
+  const gives = (response: Response) => ({ disabled: closed, onClick: () => decide.mutate(response) })
   const blank = answer.trim() === ""
 
   return (
@@ -139,7 +132,7 @@ export const RequestCard = ({ handle, request }: { handle: string; request: Open
         </>
       ) : (
         <>
-          <Approval ask={ask} />
+          <Proposal ask={ask} />
           <div className="row">
             <button className="primary" {...gives("accept")}>
               {words.approve}
