@@ -36,9 +36,20 @@ export interface CodexClient {
   readonly followed: Set<ThreadId>
   /** The turn that this connection last began in each thread. Its end is sure to be notified here. */
   readonly begunTurns: Map<ThreadId, string>
+  /**
+   * A second connection, on which the threads that it follows stream their messages. Codex spends as much on each copy
+   * of a stream as on the first, which would slow a terminal for a text that nobody else reads.
+   */
+  readonly textFeed: CodexClient | undefined
   readonly isOpen: () => boolean
   /** Completes when the connection is gone. */
   readonly closed: Effect.Effect<void>
+}
+
+export interface ConnectOptions {
+  readonly purpose?: keyof typeof Protocol.unwantedNotifications
+  readonly onEvent?: (event: CodexEvent, client: CodexClient) => void
+  readonly textFeed?: CodexClient
 }
 
 // Long enough for a thread whose MCP servers start slowly.
@@ -51,10 +62,10 @@ const results: { readonly [M in Protocol.Method]: Schema.Schema<Protocol.Results
 
 export const connect: (
   socketPath: string,
-  onEvent?: (event: CodexEvent, client: CodexClient) => void,
+  options?: ConnectOptions,
 ) => Effect.Effect<CodexClient, CodexError, Scope.Scope> = Effect.fn("CodexClient.connect")(function* (
   socketPath: string,
-  onEvent?: (event: CodexEvent, client: CodexClient) => void,
+  { purpose = "control", onEvent, textFeed }: ConnectOptions = {},
 ) {
   const socket = yield* openSocket(socketPath)
   const closed = yield* Deferred.make<void>()
@@ -92,6 +103,7 @@ export const connect: (
     activeThreads,
     followed: new Set(),
     begunTurns: new Map(),
+    textFeed,
     isOpen: () => socket.readyState === socket.OPEN,
     closed: Deferred.await(closed),
   }
@@ -125,7 +137,7 @@ export const connect: (
 
   yield* request("initialize", {
     clientInfo: { name: "ally", title: "Ally", version: manifest.version },
-    capabilities: { experimentalApi: false, optOutNotificationMethods: Protocol.unwantedNotifications },
+    capabilities: { experimentalApi: false, optOutNotificationMethods: Protocol.unwantedNotifications[purpose] },
   })
   socket.send(JSON.stringify({ method: "initialized" }))
   return client

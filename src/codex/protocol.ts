@@ -140,8 +140,10 @@ export const notificationMethods: ReadonlySet<string> = new Set(
   Notification.members.map((member) => member.fields.method.literals[0]),
 )
 
-/** Frequent notifications that Ally has no use for, and asks Codex not to send. */
-export const unwantedNotifications: ReadonlyArray<string> = [
+/** Frequent notifications that Ally has no use for. */
+const USELESS = [
+  "hook/started",
+  "hook/completed",
   "item/plan/delta",
   "item/commandExecution/outputDelta",
   "item/fileChange/outputDelta",
@@ -152,6 +154,14 @@ export const unwantedNotifications: ReadonlyArray<string> = [
   "thread/tokenUsage/updated",
   "account/rateLimits/updated",
 ]
+
+const PIECE = "item/agentMessage/delta"
+
+/** What a connection asks Codex not to send, by what it is for. */
+export const unwantedNotifications = {
+  control: [...USELESS, PIECE],
+  text: [...USELESS, ...[...notificationMethods].filter((method) => method !== PIECE && method !== "item/started")],
+} satisfies Record<string, ReadonlyArray<string>>
 
 export const textOf = (input: ReadonlyArray<typeof UserInput.Type>): string =>
   input.flatMap(({ text }) => text ?? []).join("\n")

@@ -44,6 +44,9 @@ interface OpenRequest {
   shown: boolean
 }
 
+// Half a frame of a screen at 120 Hz.
+const GATHER_MILLIS = 4
+
 const decodeFrame = Schema.decodeUnknownOption(Schema.parseJson(Frame))
 const decodePrompt = Schema.decodeUnknownOption(Schema.Struct({ threadId: ThreadId, input: Schema.Array(UserInput) }))
 const decodeResolved = Schema.decodeUnknownOption(Schema.Struct({ requestId: RequestId }))
@@ -112,10 +115,10 @@ const carry = Effect.fn("Relay.carry")(function* (
   terminal.on("message", (data) => steps.unsafeOffer({ from: "terminal", frame: data.toString() }))
   server.on("message", (data: RawData) => {
     if (queuedFromServer === 0 && Buffer.isBuffer(data) && isStreamedOutput(data)) {
-      // What was read together leaves in one write.
+      // A burst leaves in one write, so that the terminal is not woken for each piece.
       if (terminalSocket.writableCorked === 0) {
         terminalSocket.cork()
-        process.nextTick(() => terminalSocket.uncork())
+        setTimeout(() => terminalSocket.uncork(), GATHER_MILLIS)
       }
       return terminal.send(data, { binary: false })
     }

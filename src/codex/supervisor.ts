@@ -12,6 +12,7 @@ import { type AppServerOptions, spawnAppServer } from "./appServer.ts"
 import { type CodexClient, type CodexEvent, connect } from "./CodexClient.ts"
 import { CodexExecutable } from "./CodexExecutable.ts"
 import { CodexUnreachable } from "./errors.ts"
+import type { Notification } from "./protocol.ts"
 
 export interface Supervisor {
   /** The host's connection to the server, which is started if it does not run. */
@@ -24,6 +25,8 @@ export interface Supervisor {
 
 export interface SupervisorOptions extends AppServerOptions {
   readonly onEvent: (event: CodexEvent, client: CodexClient) => void
+  /** Takes what is said on the client's `textFeed`. */
+  readonly onText: (notification: Notification) => void
   /** Runs when a server has ended, and with it every turn that it was running. */
   readonly onEnded: Effect.Effect<void>
 }
@@ -70,7 +73,12 @@ export const supervise = (options: SupervisorOptions): Effect.Effect<Supervisor,
       const server = yield* Effect.gen(function* () {
         const started = yield* edition
         yield* spawnAppServer(options)
-        return { client: yield* connect(options.socketPath, options.onEvent), edition: started, scope }
+        const { socketPath, onEvent, onText } = options
+        const textFeed = yield* connect(socketPath, {
+          purpose: "text",
+          onEvent: (event) => event._tag === "Notified" && onText(event.notification),
+        })
+        return { client: yield* connect(socketPath, { onEvent, textFeed }), edition: started, scope }
       }).pipe(
         Scope.extend(scope),
         Effect.provide(needs),

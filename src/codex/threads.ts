@@ -49,11 +49,19 @@ export const follow = (codex: CodexClient, thread: Loadable): Effect.Effect<void
           ),
   )
 
+/** Has a thread that is followed stream its messages too, until it is unfollowed. They are for show, so this never fails. */
+export const followText = (codex: CodexClient, thread: Loadable): Effect.Effect<void> =>
+  Effect.suspend(() =>
+    codex.textFeed && codex.followed.has(thread.id) ? Effect.ignore(follow(codex.textFeed, thread)) : Effect.void,
+  )
+
 /** Codex unloads a thread, and frees its lock, once nobody follows it. */
 export const unfollow = (codex: CodexClient, threadId: ThreadId): Effect.Effect<void, CodexError> =>
-  Effect.suspend(() =>
-    codex.followed.delete(threadId) ? Effect.asVoid(codex.request("thread/unsubscribe", { threadId })) : Effect.void,
-  )
+  Effect.gen(function* () {
+    for (const each of [codex.textFeed, codex]) {
+      if (each?.followed.delete(threadId)) yield* each.request("thread/unsubscribe", { threadId })
+    }
+  })
 
 /** Newest first. A summary holds each turn's first prompt and its final answer. */
 export const recentTurns = (

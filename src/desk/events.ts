@@ -13,6 +13,7 @@ import { Assistants } from "../threads/Assistants.ts"
 import { AssistantServers } from "../threads/AssistantServers.ts"
 import { type LiveTurn, LiveTurns } from "../threads/LiveTurns.ts"
 import { type ManagedThread, ThreadRegistry } from "../threads/ThreadRegistry.ts"
+import { TurnWatcher } from "../threads/TurnWatcher.ts"
 import { Mishaps } from "./Mishaps.ts"
 
 const event = (name: string, data: object | null): string => `event: ${name}\ndata: ${JSON.stringify(data)}\n\n`
@@ -51,8 +52,9 @@ const deskRequest = (shown: Shown | undefined): OpenRequest | null =>
   shown?.surface === "desk" ? { key: shown.request, ask: shown.ask } : null
 
 /** Looks at the host's memory twenty times a second, so that a burst of tokens is one event and none can be missed. */
-const threadChanges = Effect.fnUntraced(function* ({ id, handle }: ManagedThread) {
-  const [live, approvals, mishaps] = yield* Effect.all([LiveTurns, Approvals, Mishaps])
+const threadChanges = Effect.fnUntraced(function* (thread: ManagedThread) {
+  const { id, handle } = thread
+  const [live, approvals, mishaps, watcher] = yield* Effect.all([LiveTurns, Approvals, Mishaps, TurnWatcher])
   const look = () => {
     const turn = live.current(id)
     const progress: Progress = {
@@ -62,7 +64,8 @@ const threadChanges = Effect.fnUntraced(function* ({ id, handle }: ManagedThread
     }
     return { turn, progress, shown: approvals.shownIn(id), mishaps: mishaps.inThread(handle) }
   }
-  return Stream.repeatEffectWithSchedule(Effect.sync(look), Schedule.spaced("50 millis")).pipe(
+  return Stream.scoped(watcher.spectate(thread)).pipe(
+    Stream.flatMap(() => Stream.repeatEffectWithSchedule(Effect.sync(look), Schedule.spaced("50 millis"))),
     Stream.zipWithPrevious,
     Stream.mapConcat(([previous, now]) => {
       const before = Option.getOrUndefined(previous)

@@ -33,8 +33,8 @@ export interface HostOptions extends Pick<RunningHost, "runBy" | "keepAwake"> {
 /** Everything about threads that only the host does. It needs an `Audience`, and knows no surface. */
 export const hostedThreads = Conversations.layer.pipe(
   Layer.provideMerge(Layer.merge(threadActions, TurnWatcher.layer)),
-  Layer.provideMerge(Layer.mergeAll(AssistantServers.layer, Approvals.layer, LiveTurns.layer, Watches.layer)),
-  Layer.provideMerge(threadStores),
+  Layer.provideMerge(Layer.mergeAll(AssistantServers.layer, Approvals.layer, Watches.layer)),
+  Layer.provideMerge(Layer.merge(threadStores, LiveTurns.layer)),
   Layer.provideMerge(Layer.merge(HostSignal.layerInHost, CodexExecutable.layer)),
 )
 

@@ -21,6 +21,7 @@ import { logFailure } from "../domain/logFailure.ts"
 import { Assistants } from "./Assistants.ts"
 import { CodexAccess } from "./CodexAccess.ts"
 import { HostHints, HostSignal } from "./HostSignal.ts"
+import { LiveTurns } from "./LiveTurns.ts"
 import { sockets } from "./sockets.ts"
 import { terminalGate } from "./terminalGate.ts"
 import { ThreadRegistry } from "./ThreadRegistry.ts"
@@ -54,7 +55,7 @@ interface Served {
   readonly scope: Scope.CloseableScope
 }
 
-type Needs = Assistants | ThreadRegistry | HostHints | HostSignal | CodexExecutable | FileSystem.FileSystem
+type Needs = Assistants | ThreadRegistry | HostHints | HostSignal | LiveTurns | CodexExecutable | FileSystem.FileSystem
 
 export const layer: Layer.Layer<AssistantServers | CodexAccess, SocketUnavailable | ConfigError, Needs> =
   Layer.scopedContext(
@@ -64,6 +65,7 @@ export const layer: Layer.Layer<AssistantServers | CodexAccess, SocketUnavailabl
       const assistants = yield* Assistants
       const registry = yield* ThreadRegistry
       const signal = yield* HostSignal
+      const live = yield* LiveTurns
       const paths = yield* sockets
       const heard = yield* Mailbox.make<Heard>()
       const stirred = yield* Mailbox.make<void>({ capacity: 1, strategy: "dropping" })
@@ -81,6 +83,7 @@ export const layer: Layer.Layer<AssistantServers | CodexAccess, SocketUnavailabl
             if (event._tag === "Notified" && event.notification.method === "thread/status/changed")
               stirred.unsafeOffer()
           },
+          onText: live.hearText,
           onEnded: Effect.zipRight(stirred.offer(), signal.notify),
         })
         const gate = terminalGate(registry, supervisor.client)

@@ -7,7 +7,7 @@ import * as Predicate from "effect/Predicate"
 import * as Schema from "effect/Schema"
 import type { CodexClient } from "../codex/CodexClient.ts"
 import { type CodexError, isTurnOver } from "../codex/errors.ts"
-import { turnsSinceCrash } from "../codex/threads.ts"
+import { followText, turnsSinceCrash } from "../codex/threads.ts"
 import type { Assistant } from "../domain/assistant.ts"
 import {
   type EpochRevoked,
@@ -150,6 +150,7 @@ export const layer: Layer.Layer<Conversations, never, Needs> = Layer.scoped(
       if (thread.archived) return yield* new ThreadArchived({ handle: thread.handle })
       const claim = yield* arbiter.held(thread.handle, prompt.surface)
       yield* openThread(codex, prompt.assistant, thread)
+      yield* followText(codex, thread)
       // Loading can take seconds, in which another surface may have taken over.
       yield* arbiter.confirm(claim)
       const { turn } = yield* codex.request("turn/start", {

@@ -2,8 +2,6 @@ import * as Clock from "effect/Clock"
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
-import * as PubSub from "effect/PubSub"
-import * as Stream from "effect/Stream"
 import type { Item, Notification } from "../codex/protocol.ts"
 import type { ThreadId, TurnId } from "../domain/ids.ts"
 
@@ -28,11 +26,11 @@ export class LiveTurns extends Context.Tag("ally/LiveTurns")<
   {
     /** Takes in what Codex says of a followed thread. */
     readonly hear: (notification: Notification) => Effect.Effect<void>
+    /** The same for the text feed, which is too frequent to take a fiber's turn. */
+    readonly hearText: (notification: Notification) => void
     /** Drops the turn of a thread that has ended without a word. */
     readonly forget: (thread: ThreadId) => Effect.Effect<void>
     readonly current: (thread: ThreadId) => LiveTurn | undefined
-    /** Names a thread whenever its turn has begun, moved on or ended. A slow reader misses the oldest. */
-    readonly changes: Stream.Stream<ThreadId>
   }
 >() {}
 
@@ -55,46 +53,54 @@ export const activityOf = (item: Item): Activity => {
   }
 }
 
-export const make: Effect.Effect<LiveTurns["Type"]> = Effect.gen(function* () {
-  const turns = new Map<ThreadId, LiveTurn>()
-  const moved = yield* PubSub.sliding<ThreadId>(256)
+type Progress = Omit<LiveTurn, "text">
+type Writing = Pick<LiveTurn, "turn" | "text">
+
+const make = (): LiveTurns["Type"] => {
+  // Two maps, since progress and text come on two connections, and either may be ahead.
+  const progress = new Map<ThreadId, Progress>()
+  const writing = new Map<ThreadId, Writing>()
 
   // A turn that began before the host followed its thread is first heard of by an item.
-  const update = Effect.fnUntraced(function* (
-    thread: ThreadId,
-    turn: TurnId,
-    change: (before: LiveTurn) => Partial<LiveTurn>,
-  ) {
-    const known = turns.get(thread)
-    const before =
-      known?.turn === turn ? known : { turn, startedAt: yield* Clock.currentTimeMillis, activity: THINKING, text: "" }
-    turns.set(thread, { ...before, ...change(before) })
-    yield* moved.publish(thread)
-  })
+  const update = (thread: ThreadId, turn: TurnId, activity: Activity): Effect.Effect<void> =>
+    Effect.map(Clock.currentTimeMillis, (now) => {
+      const known = progress.get(thread)
+      progress.set(thread, { turn, activity, startedAt: known?.turn === turn ? known.startedAt : now })
+    })
 
-  const forget = (thread: ThreadId): Effect.Effect<void> =>
-    Effect.suspend(() => (turns.delete(thread) ? Effect.asVoid(moved.publish(thread)) : Effect.void))
+  const forget = (thread: ThreadId, turn?: TurnId): Effect.Effect<void> =>
+    Effect.sync(() => {
+      progress.delete(thread)
+      if (turn === undefined || writing.get(thread)?.turn === turn) writing.delete(thread)
+    })
 
   const hear = ({ method, params }: Notification): Effect.Effect<void> => {
-    switch (method) {
-      case "turn/started":
-        return update(params.threadId, params.turn.id, () => ({}))
-      case "item/started":
-        return update(params.threadId, params.turnId, ({ text }) => ({
-          activity: activityOf(params.item),
-          // Codex drops a half-written message when a prompt joins the turn.
-          text: params.item.type === "agentMessage" ? params.item.text : params.item.type === "userMessage" ? "" : text,
-        }))
-      case "item/agentMessage/delta":
-        return update(params.threadId, params.turnId, ({ text }) => ({ text: text + params.delta }))
-      case "turn/completed":
-        return forget(params.threadId)
-      default:
-        return Effect.void
-    }
+    if (method === "turn/started") return update(params.threadId, params.turn.id, THINKING)
+    if (method === "item/started") return update(params.threadId, params.turnId, activityOf(params.item))
+    return method === "turn/completed" ? forget(params.threadId, params.turn.id) : Effect.void
   }
 
-  return { hear, forget, current: (thread) => turns.get(thread), changes: Stream.fromPubSub(moved) }
-})
+  const textIn = (thread: ThreadId, turn: TurnId): string | undefined => {
+    const known = writing.get(thread)
+    return known?.turn === turn ? known.text : undefined
+  }
 
-export const layer: Layer.Layer<LiveTurns> = Layer.effect(LiveTurns, make)
+  const hearText = ({ method, params }: Notification): void => {
+    if (method !== "item/agentMessage/delta" && method !== "item/started") return
+    const { threadId, turnId: turn } = params
+    // A message that is joined in its middle lacks its beginning.
+    if ("delta" in params) writing.set(threadId, { turn, text: (textIn(threadId, turn) ?? "…") + params.delta })
+    else if (params.item.type === "agentMessage") writing.set(threadId, { turn, text: params.item.text })
+    // Codex drops a half-written message when a prompt joins the turn.
+    else if (params.item.type === "userMessage") writing.set(threadId, { turn, text: "" })
+  }
+
+  const current = (thread: ThreadId): LiveTurn | undefined => {
+    const known = progress.get(thread)
+    return known && { ...known, text: textIn(thread, known.turn) ?? "" }
+  }
+
+  return { hear, hearText, forget, current }
+}
+
+export const layer: Layer.Layer<LiveTurns> = Layer.sync(LiveTurns, make)

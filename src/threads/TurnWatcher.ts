@@ -11,11 +11,20 @@ import * as Clock from "effect/Clock"
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
+import type * as Scope from "effect/Scope"
 import { declineReply, threadOfRequest } from "../codex/approvals.ts"
 import type { CodexClient, CodexEvent } from "../codex/CodexClient.ts"
 import { type Notification, threadOfNotification, type Turn } from "../codex/protocol.ts"
 import { answerOf, failureOf, isPartialAnswer } from "../codex/turnText.ts"
-import { follow, recentTurns, rootOf, turnsSinceCrash, unfollow, withWholeAnswer } from "../codex/threads.ts"
+import {
+  follow,
+  followText,
+  recentTurns,
+  rootOf,
+  turnsSinceCrash,
+  unfollow,
+  withWholeAnswer,
+} from "../codex/threads.ts"
 import type { Assistant } from "../domain/assistant.ts"
 import type { ThreadId, TurnId } from "../domain/ids.ts"
 import { type Lanes, makeLanes } from "../domain/lanes.ts"
@@ -37,6 +46,8 @@ export class TurnWatcher extends Context.Tag("ally/TurnWatcher")<
   {
     /** Runs work on a thread while nothing else about that thread is handled. */
     readonly exclusively: Lanes<ThreadId>["run"]
+    /** `LiveTurns` has the text of a terminal's turns only while someone spectates, which lasts as long as the scope. */
+    readonly spectate: (thread: ManagedThread) => Effect.Effect<void, never, Scope.Scope>
   }
 >() {}
 
@@ -59,8 +70,7 @@ const bearsOnApproval = (event: CodexEvent): boolean => {
 }
 
 const isOnlyForShow = ({ method, params }: Notification): boolean =>
-  method === "item/agentMessage/delta" ||
-  (method === "item/started" && params.item.type !== "fileChange" && !isPartialAnswer(params.item))
+  method === "item/started" && params.item.type !== "fileChange" && !isPartialAnswer(params.item)
 
 type Needs =
   | SqlClient.SqlClient
@@ -89,6 +99,13 @@ export const layer: Layer.Layer<TurnWatcher, never, Needs> = Layer.scoped(
     const [live, watches] = yield* Effect.all([LiveTurns, Watches])
     const lanes = yield* makeLanes<ThreadId>()
     const inTurn = new Set<ThreadId>()
+    const spectators = new Set<{ readonly of: ThreadId }>()
+
+    const followTextIfRead = (codex: CodexClient, thread: ManagedThread): Effect.Effect<void> =>
+      Effect.when(
+        followText(codex, thread),
+        () => isHosted(thread.owner) || [...spectators].some(({ of }) => of === thread.id),
+      )
 
     /** A turn's end goes to whoever asked in it and to the owner, not to a surface that only held it for a while. */
     const finish = Effect.fn("TurnWatcher.finish")(function* (id: ThreadId, turn: TurnId, notice: Notice) {
@@ -140,7 +157,7 @@ export const layer: Layer.Layer<TurnWatcher, never, Needs> = Layer.scoped(
             )
         }
       }
-      if (!codex.activeThreads.has(id)) yield* live.forget(id)
+      yield* codex.activeThreads.has(id) ? followTextIfRead(codex, thread) : live.forget(id)
       const idleFor = (yield* Clock.currentTimeMillis) - thread.lastActiveAt
       const inUse = codex.activeThreads.has(id) || (isHosted(thread.owner) && idleFor < KEEP_LOADED_MILLIS)
       if (inUse || owed.size > 0) return yield* approvals.present(thread)
@@ -184,7 +201,8 @@ export const layer: Layer.Layer<TurnWatcher, never, Needs> = Layer.scoped(
             : undefined
         case "thread/status/changed":
           // A turn in the terminal is followed too, so that a takeover in its middle misses nothing.
-          if (codex.activeThreads.has(id)) yield* follow(codex, thread)
+          if (codex.activeThreads.has(id))
+            yield* Effect.zipRight(follow(codex, thread), followTextIfRead(codex, thread))
           if (params.status.type === "active") return void inTurn.add(id)
           return inTurn.delete(id) ? yield* announceEnd(codex, thread) : undefined
       }
@@ -206,7 +224,18 @@ export const layer: Layer.Layer<TurnWatcher, never, Needs> = Layer.scoped(
       const owed = (yield* awaited.inAssistant(assistant.name)).map(({ thread }) => thread)
       const codex = owed.length > 0 ? yield* access.client(assistant) : servers.current(assistant.name)
       if (codex === undefined) return
-      for (const id of new Set([...owed, ...codex.followed])) yield* lanes.submit(id, settle(codex, id))
+      const followed = [...codex.followed, ...(codex.textFeed?.followed ?? [])]
+      for (const id of new Set([...owed, ...followed])) yield* lanes.submit(id, settle(codex, id))
+    })
+
+    const spectate = Effect.fnUntraced(function* (thread: ManagedThread) {
+      const spectator = { of: thread.id }
+      yield* Effect.acquireRelease(
+        Effect.sync(() => spectators.add(spectator)),
+        () => Effect.sync(() => spectators.delete(spectator)),
+      )
+      const codex = servers.current(thread.assistant)
+      if (codex !== undefined) yield* lanes.submit(thread.id, followText(codex, thread))
     })
 
     yield* servers.heard.take.pipe(
@@ -220,6 +249,6 @@ export const layer: Layer.Layer<TurnWatcher, never, Needs> = Layer.scoped(
         Effect.forEach((assistant) => logFailure(settleAssistant(assistant)), { concurrency: "unbounded" }),
       ),
     )
-    return { exclusively: lanes.run }
+    return { exclusively: lanes.run, spectate }
   }),
 )

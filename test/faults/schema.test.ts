@@ -58,9 +58,10 @@ const unknownTo = (known: Map<string, unknown>, ours: Iterable<string>) => [...o
 
 it("calls, hears and opts out of only what the stable protocol has", () => {
   expect(unknownTo(methodsIn("stable", "ClientRequest"), Object.keys(results))).toEqual([])
-  const notifications = [...notificationMethods, ...unwantedNotifications]
+  const notifications = [...notificationMethods, ...Object.values(unwantedNotifications).flat()]
   expect(unknownTo(methodsIn("stable", "ServerNotification"), notifications)).toEqual([])
-  expect(unwantedNotifications.filter((method) => notificationMethods.has(method))).toEqual([])
+  const { control, text } = unwantedNotifications
+  expect([...notificationMethods].filter((method) => control.includes(method) && text.includes(method))).toEqual([])
   expect(new Set(Turn.fields.status.literals)).toEqual(
     new Set(schema("stable", "ServerNotification").definitions.TurnStatus.enum),
   )

@@ -78,13 +78,15 @@ const setUp = Effect.fnUntraced(function* (progress: Progress = "sparing") {
 
   const replies = Context.get(services, Replies.Replies)
   const { tell } = Context.get(services, TurnReports.TurnReports)
-  const { hear } = Context.get(services, LiveTurns.LiveTurns)
+  const { hear, hearText } = Context.get(services, LiveTurns.LiveTurns)
   const pass = (seconds: number) =>
     Effect.repeatN(Effect.all([callsAnswered, TestClock.adjust("1 second"), callsAnswered]), seconds - 1)
-  const write = hear({
-    method: "item/agentMessage/delta",
-    params: { threadId: thread, turnId: turn.turn, delta: "so " },
-  })
+  const params = { threadId: thread, turnId: turn.turn }
+  const begun = { method: "item/started", params: { ...params, item: { type: "agentMessage", id: "i1", text: "" } } }
+  hearText(begun)
+  const write = Effect.map(hear(begun), () =>
+    hearText({ method: "item/agentMessage/delta", params: { ...params, delta: "so " } }),
+  )
   return {
     feishu,
     calls: () => feishu.calls.map(({ endpoint }) => endpoint).filter((endpoint) => endpoint !== "token"),
@@ -114,7 +116,7 @@ it.scoped.each([
   Effect.gen(function* () {
     const { feishu, calls, chat, start, work, finish, pass } = yield* setUp()
     yield* seconds === 0 ? start : work(seconds)
-    if (seconds > 0) expect(chat()[0]?.text).toMatch(/^\[k7m2\] Working · .* s\nThinking\nso/)
+    if (seconds > 0) expect(chat()[0]?.text).toMatch(/^\[k7m2\] Working · .* s\nWriting\nso/)
     yield* finish
     yield* pass(20)
     expect(calls()).toHaveLength(cost)

@@ -1,3 +1,7 @@
+import * as Effect from "effect/Effect"
+import * as Option from "effect/Option"
+import { findWriter } from "../../src/codex/writerLock.ts"
+import { ThreadId } from "../../src/domain/ids.ts"
 import { expect } from "vitest"
 import { PHONE, scriptBytes, seriousFaults } from "../support/browser.ts"
 import { eventually } from "../support/eventually.ts"
@@ -95,6 +99,30 @@ test("a thread goes from the terminal to the desk to Feishu, with one writer", a
     assistantTexts: ["echo: from the terminal", "echo: from the desk"],
   })
   await terminal.kill()
+})
+
+test("a terminal's answer streams to a desk that looks on, which leaves the thread free afterwards", async ({
+  bot,
+  visit,
+}) => {
+  const handle = await bot.newThread()
+  const terminal = bot.allyTerminal(["continue", "--thread", handle])
+  await terminal.waitFor(/scripted/)
+  const page = await visit(`/threads/${handle}`)
+  await sees(page, "Nothing has been said yet")
+  let begin, finish
+  const [begun, more] = [new Promise((resolve) => (begin = resolve)), new Promise((resolve) => (finish = resolve))]
+  bot.model.script("go slowly", () => begun.then(() => ({ text: "The first half", more })))
+  await terminal.submit("go slowly")
+  await sees(page, "Thinking")
+  begin()
+  await sees(page, /^The first half$/)
+  finish(" and the second")
+  await sees(page, "The first half and the second")
+
+  await terminal.kill()
+  const id = ThreadId.make((await bot.model.request("go slowly")).body.prompt_cache_key)
+  await eventually(async () => Option.isNone(await Effect.runPromise(findWriter(bot.assistantHome, id))))
 })
 
 test("T22 a Codex outside Ally is ended only after a confirmation", async ({ bot, visit }) => {
