@@ -14,6 +14,8 @@ export interface Search {
   readonly words: ReadonlyArray<string>
   /** Folded runs of a script written without spaces. */
   readonly runs: ReadonlyArray<string>
+  /** Matches in every word or run of a text that could be one of these, so the rest need not be looked at. */
+  readonly clue: RegExp
 }
 
 /** `[start, end)` in UTF-16 units. */
@@ -33,8 +35,11 @@ const SNIPPET_LEAD = 24
 const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}ーｰﾞﾟ]/u
 const IN_WORD = /[\p{L}\p{N}\p{M}_＿]/u
 const PART = /\p{Lu}{2,}s(?!\p{Ll})|\p{Lu}+(?=\p{Lu}\p{Ll})|\p{Lu}*[^\p{Lu}_＿]+|\p{Lu}+/gu
-const PLAIN_WORD = /^[A-Z]?[a-z\d]*$/
+const PLAIN_WORD = /^[a-z\d]*$/
+const CAPITALISED = /^[A-Z][a-z\d]*$/
 const PLAIN_RUN = /^[\u4e00-\u9fff]+$/
+/** Anything that folding might do more to than change its case. */
+const MAY_FOLD = /[^\0-\x7f\u4e00-\u9fff，。、；：？！（）【】《》「」“”‘’—…]/
 
 /** Lower case spells a sigma by its place in the word, which differs between an identifier and its parts. */
 const foldWord = (word: string): string => foldTyped(word).replaceAll("_", "").replaceAll("ς", "σ")
@@ -49,20 +54,34 @@ const learnKind = (point: number): number => {
   return (kinds[point] = UNSPACED.test(character) ? RUN : IN_WORD.test(character) ? WORD : GAP)
 }
 
-/** Visits each word and each run as it is written, until `visit` says that it has seen enough. */
-const visitPieces = (text: string, visit: (piece: string, isRun: boolean, start: number) => boolean | void): void => {
+const kindOf = (point: number): number => kinds[point] || learnKind(point)
+
+const characterStart = (text: string, at: number): number => ((text.codePointAt(at - 1) ?? 0) > 0xffff ? at - 1 : at)
+
+/** Visits each word and each run as it is written. */
+const visitPieces = (text: string, visit: (piece: string, isRun: boolean, start: number) => void): void => {
   let start = 0
   let open = GAP
   for (let at = 0; at <= text.length;) {
     const point = at < text.length ? (text.codePointAt(at) ?? 0) : 0
-    const kind = kinds[point] || learnKind(point)
+    const kind = kindOf(point)
     if (kind !== open) {
-      if (open !== GAP && visit(text.slice(start, at), open === RUN, start) === true) return
+      if (open !== GAP) visit(text.slice(start, at), open === RUN, start)
       start = at
       open = kind
     }
     at += point > 0xffff ? 2 : 1
   }
+}
+
+/** The word, run or gap that holds this place. */
+const pieceAround = (text: string, place: number): Range => {
+  const kindAt = (at: number): number => kindOf(text.codePointAt(characterStart(text, at)) ?? 0)
+  const kind = kindAt(place)
+  let [start, end] = [place, place + 1]
+  while (start > 0 && kindAt(start - 1) === kind) start--
+  while (end < text.length && kindAt(end) === kind) end++
+  return [start, end]
 }
 
 type Visit = (folded: string, start: number, end: number) => void
@@ -81,15 +100,21 @@ const visitIdentifier = (identifier: string, at: number, visit: Visit): void => 
   })
 }
 
-const scan = (text: string, visitWord?: Visit, visitRun?: Visit, isEnough?: (reached: number) => boolean): void =>
-  visitPieces(text, (piece, isRun, start) => {
-    const end = start + piece.length
-    if (isRun) visitRun?.(foldRun(piece), start, end)
-    else if (visitWord === undefined) return false
-    else if (PLAIN_WORD.test(piece)) visitWord(piece.toLowerCase(), start, end)
+/** Visits the folded words and runs of a text that begins at `offset`. */
+const scan = (text: string, offset: number, visitWord: Visit, visitRun: Visit): void =>
+  visitPieces(text, (piece, isRun, at) => {
+    const start = offset + at
+    if (isRun) visitRun(foldRun(piece), start, start + piece.length)
+    else if (PLAIN_WORD.test(piece)) visitWord(piece, start, start + piece.length)
+    else if (CAPITALISED.test(piece)) visitWord(piece.toLowerCase(), start, start + piece.length)
     else visitIdentifier(piece, start, visitWord)
-    return isEnough?.(end)
   })
+
+/** A word or run that is not plain can only match one that has a character of `MAY_FOLD`. */
+const clueOf = (words: ReadonlyArray<string>, runs: ReadonlyArray<string>): RegExp => {
+  const spellings = words.filter((word) => PLAIN_WORD.test(word)).map((word) => Array.from(word).join("_*"))
+  return new RegExp([...spellings, ...runs.filter((run) => PLAIN_RUN.test(run)), MAY_FOLD.source].join("|"), "gi")
+}
 
 /** Undefined when nothing typed can be searched for. */
 export const parseSearch = (typed: string): Search | undefined => {
@@ -100,13 +125,17 @@ export const parseSearch = (typed: string): Search | undefined => {
     else words.add(foldWord(piece))
   })
   words.delete("")
-  return words.size + runs.size === 0 ? undefined : { words: [...words], runs: [...runs] }
+  if (words.size + runs.size === 0) return undefined
+  return { words: [...words], runs: [...runs], clue: clueOf([...words], [...runs]) }
 }
 
-/** FNV-1a, in 31 bits. */
-const tokenOf = (text: string, start: number, end: number): number => {
-  let hash = 0x811c9dc5 | 0
-  for (let at = start; at < end; at++) hash = Math.imul(hash ^ text.charCodeAt(at), 0x01000193)
+/** FNV-1a. A token is its upper 31 bits. */
+const EMPTY_HASH = 0x811c9dc5 | 0
+const hashWith = (hash: number, unit: number): number => Math.imul(hash ^ unit, 0x01000193)
+
+const tokenOf = (text: string): number => {
+  let hash = EMPTY_HASH
+  for (let at = 0; at < text.length; at++) hash = hashWith(hash, text.charCodeAt(at))
   return hash >>> 1
 }
 
@@ -114,22 +143,22 @@ const tokenOf = (text: string, start: number, end: number): number => {
 export const visitTokens = (text: string, visit: (token: number) => void): void =>
   scan(
     text,
-    (word) => visit(tokenOf(word, 0, word.length)),
+    0,
+    (word) => visit(tokenOf(word)),
     (run) => {
-      for (let at = 0; at < run.length; at++) {
-        visit(tokenOf(run, at, at + 1))
-        if (at > 0) visit(tokenOf(run, at - 1, at + 1))
+      for (let at = 0, before = 0; at < run.length; at++) {
+        const unit = run.charCodeAt(at)
+        if (at > 0) visit(hashWith(before, unit) >>> 1)
+        visit((before = hashWith(EMPTY_HASH, unit)) >>> 1)
       }
     },
   )
 
 /** The tokens that every matching text has. */
 export const searchTokens = ({ words, runs }: Search): ReadonlyArray<number> => {
-  const tokens = new Set(
-    [...words, ...runs.filter((run) => run.length === 1)].map((word) => tokenOf(word, 0, word.length)),
-  )
-  for (const run of runs) for (let at = 1; at < run.length; at++) tokens.add(tokenOf(run, at - 1, at + 1))
-  return [...tokens]
+  const pairsOf = (run: string): ReadonlyArray<string> =>
+    Array.from({ length: Math.max(1, run.length - 1) }, (_, at) => run.slice(at, at + 2))
+  return [...new Set([...words, ...runs.flatMap(pairsOf)].map(tokenOf))]
 }
 
 const merged = (ranges: ReadonlyArray<Range>): ReadonlyArray<Range> => {
@@ -160,26 +189,15 @@ const locate = (text: string, search: Search): { readonly ranges: ReadonlyArray<
       }
     }
   }
-  scan(
-    text,
-    search.words.length > 0 ? inWord : undefined,
-    search.runs.length > 0 ? inRun : undefined,
-    (reached) => missing.size === 0 && reached > (ranges[0]?.[0] ?? 0) + SNIPPET_LENGTH,
-  )
+  const { clue } = search
+  clue.lastIndex = 0
+  for (let found; (found = clue.exec(text));) {
+    const [start, end] = pieceAround(text, found.index)
+    if (missing.size === 0 && start > (ranges[0]?.[0] ?? 0) + SNIPPET_LENGTH) break
+    scan(text.slice(start, end), start, inWord, inRun)
+    clue.lastIndex = end
+  }
   return { ranges: merged(ranges), all: missing.size === 0 }
-}
-
-const characterStart = (text: string, at: number): number => ((text.codePointAt(at - 1) ?? 0) > 0xffff ? at - 1 : at)
-
-/** Anything that folding might do more to than change its case. */
-const MAY_FOLD = /[^\0-\x7f\u4e00-\u9fff，。、；：？！（）【】《》「」“”‘’—…]/
-
-/** A quick look that rules out most texts, for a search that has no index to do so. It never rules out a match. */
-export const mayMatch = ({ words, runs }: Search): ((text: string) => boolean) => {
-  // A word holds only letters, digits and marks, none of which means anything in a pattern.
-  const patterns = words.map((word) => new RegExp(Array.from(word).join("_*"), "i"))
-  return (text) =>
-    (runs.every((run) => text.includes(run)) && patterns.every((word) => word.test(text))) || MAY_FOLD.test(text)
 }
 
 /** One line around the first match, or undefined when the text does not match. */

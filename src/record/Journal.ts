@@ -153,16 +153,12 @@ export const make: Effect.Effect<Journal["Type"], never, Needs> = Effect.gen(fun
 
   /** Gives a task's latest match. */
   const searcher = Effect.fnUntraced(function* (typed: string) {
-    const { mayMatch, parseSearch, snippetOf } = yield* Effect.promise(() => import("../domain/search.ts"))
+    const { parseSearch, snippetOf } = yield* Effect.promise(() => import("../domain/search.ts"))
     const search = parseSearch(typed)
     if (search === undefined) return () => Effect.succeed(undefined)
-    const isWorthReading = mayMatch(search)
     return (task: TaskId): Effect.Effect<Snippet | undefined, SqlError> =>
       Effect.map(textRows(sql`SELECT text FROM events WHERE task = ${task} ORDER BY source_seq DESC`), (rows) =>
-        rows.reduce<Snippet | undefined>(
-          (found, { text }) => found ?? (isWorthReading(text) ? snippetOf(text, search) : undefined),
-          undefined,
-        ),
+        rows.reduce<Snippet | undefined>((found, { text }) => found ?? snippetOf(text, search), undefined),
       )
   })
 

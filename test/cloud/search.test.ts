@@ -8,8 +8,8 @@ import { describe, expect, test } from "vitest"
 import { textSource } from "../../scripts/bench/text.ts"
 import { Visibility } from "../../src/cloud/repo/Visibility.ts"
 import { indexRound } from "../../src/cloud/search/indexer.ts"
-import { pksUnder, postingsOf } from "../../src/cloud/search/postings.ts"
-import { addSegment } from "../../src/cloud/search/segments.ts"
+import { bucketsOf, listOfToken, pksUnder } from "../../src/cloud/search/postings.ts"
+import { addSegment, pkTable } from "../../src/cloud/search/segments.ts"
 import * as Search from "../../src/cloud/SearchIndex.ts"
 import { TaskId, TeamId, UserId } from "../../src/domain/recordIds.ts"
 import { parseSearch, searchTokens, snippetOf } from "../../src/domain/search.ts"
@@ -51,20 +51,22 @@ const replica = Effect.fnUntraced(function* (url: string) {
     return { tasks: hits.map(({ task }): string => task), next }
   })
   /** Of the events that any bucket lists under a word. */
-  const indexedPks = (word: string) =>
-    Effect.map(sql<{ postings: Uint8Array }>`SELECT postings FROM search_buckets`, (rows) =>
-      rows.flatMap(({ postings }) => pksUnder(searchTokens(parseSearch(word)!)[0]!, postings)),
-    )
+  const indexedPks = (word: string) => {
+    const [token] = searchTokens(parseSearch(word)!)
+    const lists = sql<{ list: Uint8Array | null }>`
+      SELECT ${listOfToken(sql)} AS list FROM search_segments s CROSS JOIN ${pkTable(sql, [token!])}`
+    return Effect.map(lists, (rows) => rows.flatMap(({ list }) => (list ? pksUnder(token!, list).flat() : [])))
+  }
   return { sql, index, listing, store, remove, indexed, page, indexedPks }
 })
 
-test("a bucket gives back every pk, however many and far apart", () => {
-  const pks = [1, 128, 256, ...Array.from({ length: 3000 }, (_, at) => 1000 + at * at), 2 ** 31, 2 ** 52]
-  const [postings] = postingsOf(
-    pks.map((pk) => ({ pk, text: "word other word" })),
-    1,
+test("a list gives back every pk under its task, however many and far apart", () => {
+  const pks = [1, 128, 256, ...Array.from({ length: 3000 }, (_, at) => 1000 + at * at), 2 ** 31, 2 ** 50]
+  const events = pks.map((pk, at) => ({ pk, task: `task${at % 7}`, text: "word word" }))
+  const [bucket] = bucketsOf(events, 1)
+  expect(pksUnder(searchTokens(parseSearch("word")!)[0]!, bucket!.postings)).toEqual(
+    Array.from({ length: 7 }, (_, task) => pks.filter((_, at) => at % 7 === task).reverse()),
   )
-  expect(pksUnder(searchTokens(parseSearch("word")!)[0]!, postings!)).toEqual(pks)
 })
 
 type Steps = Generator<YieldWrap<Effect.Effect<unknown, unknown, Scope>>, void, never>
@@ -118,6 +120,44 @@ describe.each(engines)("search on %s", (engine) => {
       expect(tasks, typed).toEqual([...new Set(matching.reverse().map(([, task]) => task))])
       expect(tasks.length === 0).toBe(typed === "absent")
     }
+  })
+
+  scenario("a team's pages are exact among hidden events, false leads and linked tasks", function* (url) {
+    const { sql, listing, store, indexed, page } = yield* replica(url)
+    const { random } = textSource(11)
+    const pick = <A>(all: Array<A>) => all[Math.floor(random() * all.length)]!
+    const tasks = Array.from({ length: 40 }, (_, at) => `task${at}`)
+    const events = Array.from({ length: 600 }, (_, at): [number, string, string] => [
+      at + 1,
+      pick(tasks),
+      pick(["登录，录页", "登录，录页", "登录页", "other"]),
+    ])
+    for (let first = 0; first < 600; first += 100) yield* store(author, events.slice(first, first + 100), 30_000)
+    yield* sql`INSERT INTO memberships VALUES (${team}, ${author}, 'member', 1), (${team}, ${reader}, 'member', 1)`
+    const shared = tasks.filter((_, at) => at % 3 > 0)
+    for (const task of shared) {
+      yield* sql`INSERT INTO grants VALUES (${task}, ${author}, ${team}, 1, NULL, 'live', 'device', 'project', NULL)`
+      yield* listing(team, task, author)
+    }
+    yield* sql`UPDATE events SET grant_epoch = 1 WHERE pk % 2 = 0`
+    yield* sql`UPDATE tasks SET head = 'task0' WHERE id LIKE 'task1_'`
+    yield* indexed
+    const matching = events.filter(([, , text]) => text === "登录页").reverse()
+    const views = [
+      [reader, team, matching.filter(([pk, task]) => pk % 2 === 0 && shared.includes(task)).map(([, task]) => task)],
+      [author, undefined, matching.map(([, task]) => task.replace(/^task1.$/, "task0"))],
+    ] as const
+    for (const [user, scope, expected] of views)
+      for (const limit of [1, 7, 50]) {
+        const found = []
+        let after
+        do {
+          const { tasks, next } = yield* page(user, "登录页", limit, after, scope)
+          found.push(...tasks)
+          after = next
+        } while (after)
+        expect(found).toEqual([...new Set(expected)])
+      }
   })
 
   scenario("a new match between two pages neither repeats nor hides a task", function* (url) {

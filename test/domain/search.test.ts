@@ -1,6 +1,6 @@
 import * as fc from "effect/FastCheck"
 import { expect, test } from "vitest"
-import { mayMatch, parseSearch, searchTokens, snippetOf, visitTokens } from "../../src/domain/search.ts"
+import { parseSearch, searchTokens, snippetOf, visitTokens } from "../../src/domain/search.ts"
 
 const found = (text: string, typed: string) => {
   const snippet = snippetOf(text, parseSearch(typed)!)
@@ -58,16 +58,16 @@ test("a text that matches has all the tokens of the search, and matches itself",
   fc.assert(property, { seed: 1, numRuns: 2000 })
 })
 
-test("the quick look passes every text that matches, and rules others out", () => {
-  const texts = (alphabet: string) =>
+test("following the clue finds just what reading every word does", () => {
+  const texts = (alphabet: Array<string>) =>
     fc.array(fc.constantFrom(...alphabet), { maxLength: 12 }).map((list) => list.join(""))
-  const text = fc.oneof(texts("aAbBkK1_ .登录页，。"), texts("aAkK_＿ Ａ登录⻚ﬁΣé。"))
-  const property = fc.property(text, fc.nat(12), fc.nat(12), (text, from, to) => {
-    const search = parseSearch(text.slice(from, to))
-    if (search && snippetOf(text, search)) expect(mayMatch(search)(text)).toBe(true)
+  const text = fc.oneof(
+    texts([..."aAbBkK1_ .登录页，。", " ".repeat(90)]),
+    texts([..."aAkK\u212aſs_＿ Ａ登录⻚ﬁΣé⑴㈠𠮷😀。", "\ud800"]),
+  )
+  const property = fc.property(text, fc.nat(12), fc.nat(12), text, (typed, from, to, more) => {
+    const search = parseSearch(typed.slice(from, to))
+    if (search) expect(snippetOf(more + typed, search)).toEqual(snippetOf(more + typed, { ...search, clue: /./gs }))
   })
-  fc.assert(property, { seed: 1, numRuns: 4000 })
-  expect(mayMatch(parseSearch("retryCount 登录")!)("登录，MAX_RETRY_COUNT")).toBe(true)
-  expect(mayMatch(parseSearch("retryCount 登录")!)("登出，MAX_RETRY_COUNT")).toBe(false)
-  expect(mayMatch(parseSearch("retryLimit")!)("登录，MAX_RETRY_COUNT")).toBe(false)
+  fc.assert(property, { seed: 1, numRuns: 6000 })
 })

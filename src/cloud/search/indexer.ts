@@ -4,9 +4,9 @@ import type { SqlError } from "@effect/sql/SqlError"
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import type { UserId } from "../../domain/recordIds.ts"
+import { TaskId, type UserId } from "../../domain/recordIds.ts"
 import { firstRowOf, rowsOf } from "../../sql/rows.ts"
-import { postingsOf } from "./postings.ts"
+import { bucketsOf } from "./postings.ts"
 import { lockIndexOf, ownerRow, PkList, pkTable, SIZE_PER_EVENT } from "./segments.ts"
 
 /** A larger segment holds other requests up for longer while it is made. Smaller ones give a search more to read. */
@@ -21,7 +21,7 @@ type Segment = typeof Segment.Type
 const segmentRows = rowsOf(Segment)
 const idRow = firstRowOf(Segment.pick("id"))
 const listRows = rowsOf(Schema.Struct({ pks: PkList }))
-const eventRows = rowsOf(Schema.Struct({ pk: Schema.Number, bytes: Schema.Number, text: Schema.String }))
+const eventRows = rowsOf(Schema.Struct({ pk: Schema.Number, task: TaskId, bytes: Schema.Number, text: Schema.String }))
 
 /**
  * As many waiting segments as fit in one, and then the smallest indexed ones while each is at most twice the rest. So
@@ -53,7 +53,7 @@ export const indexRound = (sql: SqlClient, owner: UserId): Effect.Effect<void, S
     // An event may be deleted by now, and SQLite may have given its pk to someone else's.
     const found = yield* eventRows(
       sql`
-        SELECT e.pk, e.bytes, e.text FROM ${pkTable(sql, [...new Set(lists.flatMap(({ pks }) => pks))])} CROSS JOIN events e
+        SELECT e.pk, e.task, e.bytes, e.text FROM ${pkTable(sql, [...new Set(lists.flatMap(({ pks }) => pks))])} CROSS JOIN events e
         WHERE e.pk = c.value AND (SELECT owner FROM tasks WHERE id = e.task) = ${owner}`.withoutTransform,
     )
     if (found.length === 0) return
@@ -64,7 +64,7 @@ export const indexRound = (sql: SqlClient, owner: UserId): Effect.Effect<void, S
     const made = yield* idRow(sql`
       INSERT INTO search_segments (owner, size, first_pk, last_pk, buckets, pks)
       VALUES (${owner}, ${size}, ${pks[0]}, ${pks.at(-1)}, ${buckets}, ${pks.join()}) RETURNING id`)
-    const rows = postingsOf(events, buckets).map((postings, bucket) => ({ segment: made?.id, bucket, postings }))
+    const rows = bucketsOf(events, buckets).map((lists, bucket) => ({ segment: made?.id, bucket, ...lists }))
     for (const some of Arr.chunksOf(rows, BUCKETS_PER_INSERT))
       yield* sql`INSERT INTO search_buckets ${sql.insert(some)}`
   }).pipe(sql.withTransaction)

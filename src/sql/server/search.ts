@@ -16,7 +16,13 @@ const tables = (serial: string, blob: string): Migration =>
     )`,
     `CREATE INDEX search_segments_by_owner ON search_segments (owner, last_pk)`,
     `CREATE INDEX search_segments_waiting ON search_segments (id) WHERE buckets = 0`,
-    `CREATE TABLE search_buckets (segment BIGINT, bucket INTEGER, postings ${blob} NOT NULL, PRIMARY KEY (segment, bucket))`,
+    `CREATE TABLE search_buckets (
+      segment BIGINT,
+      bucket INTEGER,
+      places TEXT NOT NULL,
+      postings ${blob} NOT NULL,
+      PRIMARY KEY (segment, bucket)
+    )`,
   )
 
 export const search: Migration = Effect.flatMap(SqlClient.SqlClient, (sql) =>
