@@ -5,7 +5,7 @@ import * as Console from "effect/Console"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { rowsOf } from "../src/sql/rows.ts"
-import * as ServerDatabase from "../src/sql/ServerDatabase.ts"
+import * as ServerDatabase from "../src/cloud/ServerDatabase.ts"
 
 const usageRows = rowsOf(Schema.Struct({ name: Schema.String, usedBytes: Schema.Number }))
 

@@ -13,7 +13,7 @@ import * as SignIn from "../cloud/SignIn.ts"
 import * as Telemetry from "../cloud/telemetry/Telemetry.ts"
 import * as Upkeep from "../cloud/Upkeep.ts"
 import * as Users from "../cloud/users.ts"
-import * as ServerDatabase from "../sql/ServerDatabase.ts"
+import * as ServerDatabase from "../cloud/ServerDatabase.ts"
 
 const services = (options: ServerOptions) =>
   Layer.mergeAll(CloudRepo.layer, SignIn.layer, Upkeep.layer, Traffic.layer(options), Shutdown.layer).pipe(

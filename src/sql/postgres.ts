@@ -45,25 +45,24 @@ const makePool = (url: string): Pool =>
     // The pool drops an idle connection that breaks, and would end the process if nobody listened.
     .on("error", () => {})
 
-/** A socket's folder, or loopback. */
-const ON_THIS_MACHINE = /^(\/.*|localhost|127(\.\d+){3}|\[?::1\]?)$/
-
 /** The driver's default is no TLS, which would send every prompt over the network in the clear. */
-const requireTlsChoice = (url: string): void => {
+const requireTlsChoice = (url: string, isLoopback: (host: string) => boolean): void => {
   const { host, ssl } = new Client(url)
   const chosen = ssl || /[?&]sslmode=/.test(url) || process.env["PGSSLMODE"]
-  if (!chosen && !ON_THIS_MACHINE.test(host)) throw new Error(NO_SSLMODE)
+  const isSocketFolder = host.startsWith("/")
+  if (!chosen && !isSocketFolder && !isLoopback(host)) throw new Error(NO_SSLMODE)
 }
 
 /** `name` stands for the database in errors, since `url` may hold a password. */
 export const openPostgres = (
   url: string,
   name: string,
+  isLoopback: (host: string) => boolean,
 ): Effect.Effect<SqlClient.SqlClient, DatabaseUnreadable, Scope.Scope> =>
   PgClient.fromPool({
     acquire: Effect.acquireRelease(
       Effect.sync(() => {
-        requireTlsChoice(url)
+        requireTlsChoice(url, isLoopback)
         return makePool(url)
       }),
       (pool) => Effect.promise(() => pool.end()).pipe(Effect.interruptible, Effect.timeoutOption("1 second")),

@@ -13,7 +13,7 @@ import { addSegment, pkTable } from "../../src/cloud/search/segments.ts"
 import * as Search from "../../src/cloud/SearchIndex.ts"
 import { TaskId, TeamId, UserId } from "../../src/domain/recordIds.ts"
 import { parseSearch, searchTokens, snippetOf } from "../../src/domain/search.ts"
-import * as ServerDatabase from "../../src/sql/ServerDatabase.ts"
+import * as ServerDatabase from "../../src/cloud/ServerDatabase.ts"
 import { engines, freshDatabase } from "../support/postgres.ts"
 
 const [author, reader, team] = [UserId.make("author"), UserId.make("reader"), TeamId.make("team")]

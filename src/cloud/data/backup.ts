@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
 import { existsSync, statSync } from "node:fs"
-import { isPostgres, nameOf } from "../../sql/ServerDatabase.ts"
+import { isPostgres, nameOf } from "../ServerDatabase.ts"
 import { draft, publish, withFile, writing } from "../../sql/snapshot.ts"
 import { markFile } from "../../sql/standing.ts"
 import { BackupExists, type DataJob, UsePostgresTools } from "./errors.ts"

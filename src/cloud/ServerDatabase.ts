@@ -3,14 +3,15 @@ import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import type * as Scope from "effect/Scope"
 import { snakeToCamel } from "effect/String"
-import { DatabaseNotLive, type DatabaseTooNew, DatabaseUnreadable, rootReason } from "./errors.ts"
-import { migrate, type Migrations } from "./migrate.ts"
-import { records } from "./server/records.ts"
-import { search } from "./server/search.ts"
-import { teams } from "./server/teams.ts"
-import { upkeep } from "./server/upkeep.ts"
-import { openSqlite } from "./sqlite.ts"
-import { standing } from "./standing.ts"
+import { isLoopback } from "../domain/serverAddress.ts"
+import { DatabaseNotLive, type DatabaseTooNew, DatabaseUnreadable, rootReason } from "../sql/errors.ts"
+import { migrate, type Migrations } from "../sql/migrate.ts"
+import { records } from "../sql/server/records.ts"
+import { search } from "../sql/server/search.ts"
+import { teams } from "../sql/server/teams.ts"
+import { upkeep } from "../sql/server/upkeep.ts"
+import { openSqlite } from "../sql/sqlite.ts"
+import { standing } from "../sql/standing.ts"
 
 const migrations: Migrations = { "1_records": records, "2_search": search, "3_teams": teams, "4_upkeep": upkeep }
 
@@ -36,8 +37,8 @@ export const connect = (url: string): Effect.Effect<SqlClient.SqlClient, Databas
   if (!isPostgres(url))
     return new DatabaseUnreadable({ database: nameOf(url), reason: "not a file or a postgres:// URL" })
   return Effect.flatMap(
-    Effect.promise(() => import("./postgres.ts")),
-    ({ openPostgres }) => openPostgres(url, nameOf(url)),
+    Effect.promise(() => import("../sql/postgres.ts")),
+    ({ openPostgres }) => openPostgres(url, nameOf(url), isLoopback),
   )
 }
 
