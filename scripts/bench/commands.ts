@@ -21,7 +21,7 @@ export async function* commands(): AsyncGenerator<Row> {
       fillSpool(laptop, [...mixedTexts(EVENTS), "lastword"])
       await laptop.sync()
       // The server's indexing must not run beside the commands.
-      await eventually(async () => (await author.get("/tasks?search=lastword")).tasks.length > 0)
+      await eventually(async () => (await author.search("lastword")).length > 0)
       const task = (await laptop.json(["tasks"])).tasks[1].id.slice(0, 8)
       const reads = ["tasks", `tasks --search ${textSource().word(1001)}`, `show ${task}`]
       const lists = ["share", "team", "account", "assistant", "device", "project"].map((noun) => `${noun} list`)

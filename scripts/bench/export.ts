@@ -25,7 +25,7 @@ async function exportOf(engine: Engine, events: number): Promise<Cost> {
     }
     // Indexing must be over, and its memory given back.
     await device.upload(device.event({ text: "lastword" }))
-    while ((await device.api.get("/tasks?search=lastword")).tasks.length === 0) await sleep(500)
+    while ((await device.api.search("lastword")).length === 0) await sleep(500)
     await server.restart()
 
     const command = spawn(process.execPath, [ALLY, "export"], { env: reader.env })

@@ -137,7 +137,7 @@ async function* reader(): AsyncGenerator<Row> {
     const events = [...turns.flat(), ...tasks].map(device.event)
     for (let at = 0; at < events.length; at += 100) await device.upload(...events.slice(at, at + 100))
     // A search first indexes what still waits, which would otherwise run beside the frames.
-    await world.author.get("/tasks?search=question")
+    await world.author.search("question")
 
     const page = await world.open(world.author, "/")
     await page.locator(".task").first().waitFor()

@@ -37,9 +37,6 @@ function wordSource(words: Words): (round: number) => string {
   return (round) => word(2 * Math.floor((from + random() * (to - from)) / 2) + (round % 2))
 }
 
-const find = async (api: Api, query: Record<string, string>): Promise<number> =>
-  (await api.get(`/tasks?${new URLSearchParams(query)}`)).tasks.length
-
 async function fillTeam(server: Server, events: number): Promise<{ team: string; large: Api; small: Api }> {
   const large = await server.addUser("large")
   const team = await makeTeam(large)
@@ -62,7 +59,7 @@ async function fillTeam(server: Server, events: number): Promise<{ team: string;
     if (refusal !== undefined) throw new Error(`An event was refused: ${refusal}`)
   }
   // A search waits until all that it could find is indexed.
-  await find(large, { team, search: newId() })
+  await large.search(newId(), { team })
   return { team, large, small: authors[1]!.device.api }
 }
 
@@ -133,7 +130,7 @@ async function* searchOn(
         const [word, times] = [wordSource(words), [] as Array<number>]
         let hits = 0
         const sample = async (round: number): Promise<number> => {
-          times.push(await timed(async () => (hits += await find(api, { ...query, search: word(round) }))))
+          times.push(await timed(async () => (hits += (await api.search(word(round), query)).length)))
           return times.at(-1)!
         }
         // A server that people search has long compiled its code.

@@ -61,7 +61,7 @@ async function* ingestOn(engine: Engine): AsyncGenerator<Row> {
       const indexing = await timed(async () => {
         const marker = newId()
         await device.upload(device.event({ text: marker }))
-        while ((await device.api.get(`/tasks?search=${marker}`)).tasks.length === 0) await sleep(50)
+        while ((await device.api.search(marker)).length === 0) await sleep(50)
       })
       if (round >= WARM_UP_ROUNDS) rounds.push({ ours, searchable: ours + indexing, theirs })
     }

@@ -94,10 +94,12 @@ export async function startRecord(run: Run, cloud: Cloud) {
   }
 
   async function read(reader: string, team: string | undefined, path: string, query = {}, final = false) {
-    const search = new URLSearchParams({ ...query, ...(team && { team: teams[team] }) })
+    const asked = { ...query, ...(team && { team: teams[team] }) }
     const began = now()
-    const headers = { authorization: `Bearer ${people[reader].token}` }
-    const response = await fetch(`${sound.url}/v1${path}?${search}`, { headers })
+    const headers = { authorization: `Bearer ${people[reader].token}`, "content-type": "application/json" }
+    const response = await (path === "/search"
+      ? fetch(`${sound.url}/v1${path}`, { headers, method: "POST", body: JSON.stringify(asked) })
+      : fetch(`${sound.url}/v1${path}?${new URLSearchParams(asked)}`, { headers }))
     const body = await response.text()
     if (!response.ok && response.status !== 404) throw new Error(`${path} answered ${response.status}: ${body}`)
     const made = { reader, team, began, ended: now(), final }
@@ -110,7 +112,7 @@ export async function startRecord(run: Run, cloud: Cloud) {
   async function pry(dice: Dice) {
     const event = dice.pick(captured.slice(-100))
     if (event === undefined) return
-    const ways = [["/tasks"], ["/tasks", { search: event.text }], [`/tasks/${event.task}`]] as const
+    const ways = [["/tasks"], ["/search", { search: event.text }], [`/tasks/${event.task}`]] as const
     const [path, query] = dice.chance(0.1) ? ["/export"] : dice.pick(ways)
     await read(dice.pick(names), dice.pick(scopes), path, query).catch(() => {})
   }

@@ -24,7 +24,16 @@ import {
 import type { InviteRefused, LimitReached, RoleRequired } from "../protocol/errors.ts"
 import type { Exported } from "../protocol/export.ts"
 import { type Confirmed, type Plan, type PlanRequest, POLICY_VERSION } from "../protocol/plans.ts"
-import type { Changes, EventPage, FeedQuery, PageQuery, Project, TaskPage, TaskQuery } from "../protocol/reads.ts"
+import type {
+  Changes,
+  EventPage,
+  FeedQuery,
+  PageQuery,
+  Project,
+  SearchQuery,
+  TaskPage,
+  TaskQuery,
+} from "../protocol/reads.ts"
 import type { AuditPage, Shares } from "../protocol/shares.ts"
 import type { Caller } from "../protocol/SyncApi.ts"
 import type { Invite, InvitePreview, Member, NewInvite, Team } from "../protocol/teams.ts"
@@ -80,6 +89,7 @@ export class CloudRepo extends Context.Tag("ally/CloudRepo")<
     readonly release: (user: UserId, device: DeviceId, proof: Proof) => Result<void>
 
     readonly tasks: (user: UserId, query: TaskQuery) => Read<TaskPage>
+    readonly search: (user: UserId, query: SearchQuery) => Read<TaskPage>
     /** A task, by its id or a start of it, with a page of its events. */
     readonly task: (user: UserId, task: TaskId, query: PageQuery) => Read<EventPage>
     readonly projects: (user: UserId, team: TeamId | undefined) => Result<ReadonlyArray<Project>>
@@ -202,6 +212,7 @@ export const make: Effect.Effect<CloudRepo["Type"], SqlError, Needs | Scope.Scop
       ),
     release: (user, device, proof) => write(user, () => Devices.releaseLease(user, device, proof)),
     tasks: (user, query) => read(user, query.team, (view) => Reads.readTasks(view, cursors, query)),
+    search: (user, query) => read(user, query.team, (view) => Reads.searchTasks(view, cursors, query)),
     task: (user, task, query) => read(user, query.team, (view) => Reads.readEvents(view, cursors, task, query)),
     projects: (user, team) => read(user, team, Reads.readProjects),
     changes: (user, { team, cursor }) => read(user, team, (view) => Reads.readChanges(view, cursors, cursor)),

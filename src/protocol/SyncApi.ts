@@ -16,7 +16,17 @@ import * as Errors from "./errors.ts"
 import { ExportQuery } from "./export.ts"
 import { Label, TaskRef, wireId } from "./fields.ts"
 import { Confirmed, Plan, PlanRequest } from "./plans.ts"
-import { Changes, EventPage, FeedQuery, PageQuery, Project, ScopeQuery, TaskPage, TaskQuery } from "./reads.ts"
+import {
+  Changes,
+  EventPage,
+  FeedQuery,
+  PageQuery,
+  Project,
+  ScopeQuery,
+  SearchQuery,
+  TaskPage,
+  TaskQuery,
+} from "./reads.ts"
 import { AuditPage, Shares } from "./shares.ts"
 import {
   Invite,
@@ -120,6 +130,8 @@ class Devices extends HttpApiGroup.make("devices")
 /** Every endpoint here reads through the one predicate. */
 class Reads extends HttpApiGroup.make("reads")
   .add(get("tasks")`/tasks`.setUrlParams(TaskQuery).addSuccess(TaskPage))
+  // It changes nothing. The words travel in the body so that no log of URLs has them.
+  .add(post("search")`/search`.setPayload(SearchQuery).addSuccess(TaskPage))
   .add(get("task")`/tasks/${task}`.setUrlParams(PageQuery).addSuccess(EventPage))
   .add(
     get("projects")`/projects`.setUrlParams(ScopeQuery).addSuccess(Schema.Struct({ projects: Schema.Array(Project) })),

@@ -62,20 +62,28 @@ const Cursor = Schema.String.pipe(Schema.maxLength(1000))
 
 export const ScopeQuery = Schema.Struct({ team: Schema.optional(wireId(TeamId)) })
 
+const PageSize = Schema.Int.pipe(Schema.between(1, LIMITS.pageSize))
+
 export const PageQuery = Schema.Struct({
   ...ScopeQuery.fields,
-  limit: Schema.optional(Schema.NumberFromString.pipe(Schema.int(), Schema.between(1, LIMITS.pageSize))),
+  limit: Schema.optional(Schema.compose(Schema.NumberFromString, PageSize)),
   cursor: Schema.optional(Cursor),
 })
 export type PageQuery = typeof PageQuery.Type
 
 export const TaskQuery = Schema.Struct({
   ...PageQuery.fields,
-  search: Schema.optional(Schema.String.pipe(Schema.maxLength(LIMITS.nameCharacters))),
   project: Schema.optional(wireId(ProjectId)),
   member: Schema.optional(wireId(UserId)),
 })
 export type TaskQuery = typeof TaskQuery.Type
+
+export const SearchQuery = Schema.Struct({
+  ...TaskQuery.fields,
+  limit: Schema.optional(PageSize),
+  search: Schema.String.pipe(Schema.maxLength(LIMITS.nameCharacters)),
+})
+export type SearchQuery = typeof SearchQuery.Type
 
 /** Newest activity first; in a search, newest match first. */
 export const TaskPage = Schema.Struct({

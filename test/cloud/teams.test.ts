@@ -7,7 +7,7 @@ import { admit, confirm, consent, makeTeam, outcome, projectPlan, shareProject }
 const listed = async (api, query) => (await api.get(`/tasks?${new URLSearchParams(query)}`)).tasks.map(({ id }) => id)
 const texts = async (api, task, team) =>
   (await api.get(`/tasks/${task}${team ? `?team=${team}` : ""}`)).events.map(({ text }) => text)
-const indexed = (api, search) => eventually(async () => (await listed(api, { search })).length > 0)
+const indexed = (api, search) => eventually(async () => (await api.search(search)).length > 0)
 const ends = async (stream) => {
   await stream.closed
   expect(stream.events.at(-1).event).toBe("ended")
@@ -60,9 +60,9 @@ describe.each(engines)("sharing with a team on %s", (engine) => {
     const stream = await reader.stream({ team: y })
     const { team: x, task } = await sharing("结账 zebra")
     await indexed(author, "zebra")
-    expect(await listed(reader, { team: x, search: "结账" })).toEqual([task])
+    expect(await reader.search("结账", { team: x })).toMatchObject([{ id: task }])
     expect(await listed(author, { team: y })).toEqual([])
-    expect(await listed(author, { team: y, search: "结账" })).toEqual([])
+    expect(await author.search("结账", { team: y })).toEqual([])
     expect(await author.get(`/projects?team=${y}`)).toEqual({ projects: [] })
     expect((await author.get(`/teams/${y}/members`)).members.map(({ taskCount }) => taskCount)).toEqual([0, 0, 0])
     expect(await outcome(author, "GET", `/tasks/${task}?team=${y}`)).toBe("NotFound task")
@@ -240,7 +240,7 @@ describe.each(engines)("sharing with a team on %s", (engine) => {
     await admit(author, team, reader)
     expect((await reader.get(`/tasks?team=${team}`)).tasks).toMatchObject([{ preview: "history", eventCount: 1 }])
     expect(await texts(reader, device.task, team)).toEqual(["history"])
-    expect(await listed(reader, { team, search: "walrus" })).toEqual([])
+    expect(await reader.search("walrus", { team })).toEqual([])
   })
 
   it("A25 a share of turns shows the events that its plan named, ever, and to no second team", async () => {

@@ -38,7 +38,7 @@ describe("watching the server", () => {
     const laptop = await enrol(colleague)
     const stream = await colleague.stream()
     await laptop.upload(laptop.event({ text: "zanzibar 机密计划" }), laptop.event({ stamp: { deviceEpoch: 9 } }))
-    await eventually(async () => (await colleague.get("/tasks?search=zanzibar")).tasks.length === 1)
+    await eventually(async () => (await colleague.search("zanzibar")).length === 1)
     await colleague.get(`/tasks/${laptop.task}`)
     const { code } = await invite(colleague, await makeTeam(colleague))
     const stranger = apiCaller(server.url)

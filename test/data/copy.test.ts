@@ -4,7 +4,7 @@ import { eventually } from "../support/eventually.ts"
 import { engines } from "../support/postgres.ts"
 import { enrol, newId } from "../support/server.ts"
 import { makeTeam, outcome, shareProject, signUp } from "../support/teams.ts"
-import { emptyDatabase, operate, query, titles } from "./operator.ts"
+import { emptyDatabase, operate, query } from "./operator.ts"
 
 describe.runIf(engines.includes("postgres"))("moving from SQLite to PostgreSQL", () => {
   it("shows every reader the same as before, and loses nothing that a busy server acknowledged", async () => {
@@ -18,17 +18,18 @@ describe.runIf(engines.includes("postgres"))("moving from SQLite to PostgreSQL",
     await laptop.upload(shared({ text: "修复登录 'quoted' \\ 😀" }), laptop.event({ task: deleted }))
     for (const _ of [1, 2, 3]) await laptop.upload(...Array.from({ length: 100 }, () => laptop.event({ task: long })))
     await founder.delete(`/tasks/${deleted}`)
-    const search = `search=${encodeURIComponent("登录")}`
-    await eventually(async () => (await titles(colleague, `team=${team}&${search}`)).length === 1)
+    await eventually(async () => (await colleague.search("登录", { team })).length === 1)
 
     const { next } = await founder.get(`/tasks/${long}`)
     const { changes } = await colleague.get(`/tasks?team=${team}`)
-    const own = ["/tasks", `/tasks?${search}`, `/tasks/${long}?cursor=${next}`, "/projects", "/devices", "/audit"]
-    const teams = ["/tasks?", `/tasks?${search}&`, `/tasks/${laptop.task}?`].map((path) => `${path}team=${team}`)
+    const own = ["/tasks", `/tasks/${long}?cursor=${next}`, "/projects", "/devices", "/audit"]
+    const teams = ["/tasks?", `/tasks/${laptop.task}?`].map((path) => `${path}team=${team}`)
     const seen = async () => {
       const answers = await Promise.all([
         ...own.map((path) => founder.get(path)),
         ...teams.map((path) => colleague.get(path)),
+        founder.search("登录"),
+        colleague.search("登录", { team }),
       ])
       // Cursors are sealed anew each time.
       return JSON.stringify(answers, (key, value) => (["next", "tail", "changes"].includes(key) ? !!value : value))

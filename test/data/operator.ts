@@ -46,4 +46,4 @@ export function scratchFolder() {
   return folder
 }
 
-export const titles = async (api, search = "") => (await api.get(`/tasks?${search}`)).tasks.map(({ title }) => title)
+export const titles = async (api, query = "") => (await api.get(`/tasks?${query}`)).tasks.map(({ title }) => title)

@@ -25,7 +25,7 @@ describe.each(engines)("on %s", (engine) => {
       await device.upload(...Array.from({ length: 100 }, () => shared({ task: gone, text: "ancient filler" })))
     }
     await device.upload(device.event({ task: newest, text: "newest" }))
-    await eventually(async () => (await titles(founder, "search=newest")).length === 1)
+    await eventually(async () => (await founder.search("newest")).length === 1)
     const { changes } = await colleague.get(`/tasks?team=${team}`)
     await query(server.database, `UPDATE events SET received_at = ${daysAgo(89)}`)
     await query(server.database, `UPDATE events SET received_at = ${daysAgo(91)} WHERE text LIKE 'ancient%'`)
@@ -46,8 +46,8 @@ describe.each(engines)("on %s", (engine) => {
       removed: true,
     })
     expect((await founder.get("/account")).usedBytes).toBe(2 * 64)
-    await eventually(async () => (await titles(founder, "search=sequel")).length === 1)
-    expect(await titles(founder, "search=ancient")).toEqual([])
+    await eventually(async () => (await founder.search("sequel")).length === 1)
+    expect(await founder.search("ancient")).toEqual([])
 
     expect(await device.upload(shared({ task: gone, text: "taken up again" }))).toEqual(["accepted"])
     expect(await titles(colleague, `team=${team}`)).toEqual(["taken up again", "recent sequel"])
@@ -106,7 +106,7 @@ it("leaves no byte of deleted text in SQLite's files after the next clean stop, 
       device.event({ task: kept, text: "plugh" }),
     )
   }
-  await eventually(async () => (await titles(founder, "search=xyzzy")).length === 2)
+  await eventually(async () => (await founder.search("xyzzy")).length === 2)
   await founder.post("/plans", { kind: "turns", team, task: secret })
   const folder = dirname(server.database)
   const bytes = () => Buffer.concat(readdirSync(folder).map((name) => readFileSync(join(folder, name))))

@@ -38,7 +38,11 @@ describe("the server", () => {
       (count) => author.send("POST", `/devices/${device.id}/check-in`, checkIn({ intents: intents(count) })),
     ],
     ["limit must be a number between 1 and 200", 200, (count) => author.send("GET", `/tasks?limit=${count}`)],
-    ["search must be a string at most 200", 200, (count) => author.send("GET", `/tasks?search=${"a".repeat(count)}`)],
+    [
+      "search must be a string at most 200",
+      200,
+      (count) => author.send("POST", "/search", { search: "a".repeat(count) }),
+    ],
     ["name must be a string of 1 to 200", 200, (count) => author.send("POST", "/teams", { name: "长".repeat(count) })],
     [
       "days must be a number between 1 and 30",

@@ -67,6 +67,9 @@ export function apiCaller(url: string, token?: string) {
     token,
     send,
     stream,
+    /** The tasks of a search's first page. */
+    search: async (search: string, filters: object = {}) =>
+      (await succeed("POST")("/search", { search, ...filters })).tasks,
     get: succeed("GET"),
     post: succeed("POST"),
     patch: succeed("PATCH"),

@@ -207,6 +207,28 @@ describe("getting in", () => {
 })
 
 describe("an author", () => {
+  it("searches with no word in any request's address, also on a reload and with a filter", async () => {
+    const device = await enrol(world.author)
+    await device.upload(device.event({ text: "a quokka 袋鼠" }), device.event({ task: newId(), text: "a wombat" }))
+    const page = await open(world.author, "/")
+    const sent: Array<string> = []
+    page.on("request", (request) => sent.push(`${request.url()} ${request.headers()["referer"]}`))
+    await page.getByRole("searchbox").fill("quokka 袋鼠")
+    await page.locator("mark", { hasText: "quokka" }).waitFor()
+    await page.getByRole("combobox", { name: "Project" }).selectOption(device.project)
+    await page.reload()
+    await page.locator("mark", { hasText: "袋鼠" }).click()
+    await page.getByRole("button", { name: "Delete" }).waitFor()
+    await page.goBack()
+    expect(await page.getByRole("searchbox").inputValue()).toBe("quokka 袋鼠")
+    expect(await page.getByRole("combobox", { name: "Project" }).inputValue()).toBe(device.project)
+    await page.getByRole("searchbox").fill("nothing")
+    await page.getByRole("link", { name: "Show all tasks" }).click()
+    await sees(page, "a wombat")
+    expect(sent.join()).toContain("/v1/search")
+    expect(sent.join()).not.toContain("quokka")
+  })
+
   it("finds a task, shares one turn of it by the plan, and deletes it", async () => {
     const [team, device] = [await makeTeam(world.author, world.mate), await enrol(world.author)]
     const turns = [

@@ -41,7 +41,7 @@ it("has no serious fault of accessibility on any screen, light or dark, and fits
   await stranger.goto(`${world.server.url}/invite#${code}`)
   await check(stranger, "form")
   for (const [path, ready] of [
-    ["/?q=retry", "mark"],
+    ["/#q=retry", "mark"],
     [`/teams/${team}`, ".task:has-text('has no upper bound')"],
     [`/teams/${team}/members`, ".lucide-ticket"],
     ["/audit", ".entry"],

@@ -86,8 +86,10 @@ export const tasks = action(
     const [{ account, team }, { call, follow }] = [scope, yield* SyncClient]
     const project = typedProject === undefined ? undefined : (yield* whichProject(scope, typedProject)).id
     const member = team && typedMember !== undefined ? (yield* findMember(account, team, typedMember)).id : undefined
-    const urlParams = { ...paging, team, search, project, member }
-    const page = yield* call(account, (api) => api.reads.tasks({ urlParams }))
+    const urlParams = { ...paging, team, project, member }
+    const page = yield* call(account, ({ reads }) =>
+      search === undefined ? reads.tasks({ urlParams }) : reads.search({ payload: { ...urlParams, search } }),
+    )
     const none = team
       ? "Nothing is shared with this team."
       : "No tasks on the server yet. See `ally sync status`, or `ally tasks --local`."

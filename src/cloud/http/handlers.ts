@@ -100,6 +100,7 @@ const reads = HttpApiBuilder.group(SyncApi, "reads", (handlers) =>
   Effect.map(CloudRepo, (repo) =>
     handlers
       .handle("tasks", ({ urlParams }) => asCaller(({ user }) => repo.tasks(user, urlParams)))
+      .handle("search", ({ payload }) => asCaller(({ user }) => repo.search(user, payload)))
       .handle("task", ({ path, urlParams }) => asCaller(({ user }) => repo.task(user, path.task, urlParams)))
       .handle("projects", ({ urlParams }) =>
         asCaller(({ user }) => Effect.all({ projects: repo.projects(user, urlParams.team) })),

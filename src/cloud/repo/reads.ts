@@ -11,7 +11,7 @@ import { parseSearch } from "../../domain/search.ts"
 import { outlineOf } from "../../domain/taskSummary.ts"
 import { InvalidCursor, NotFound } from "../../protocol/errors.ts"
 import { type Changes, type EventPage, type PageQuery, Project, type Task } from "../../protocol/reads.ts"
-import type { TaskEvent, TaskPage, TaskQuery } from "../../protocol/reads.ts"
+import type { SearchQuery, TaskEvent, TaskPage, TaskQuery } from "../../protocol/reads.ts"
 import { prepared } from "../../sql/prepared.ts"
 import { Flag, rowsOf } from "../../sql/rows.ts"
 import { SearchIndex } from "../SearchIndex.ts"
@@ -71,10 +71,11 @@ export const selectTasks: (
       ),
     )
     const now = yield* Clock.currentTimeMillis
-    return rows.map(({ summary, activeAt, activitySeq, teamId, teamName, ...labels }) => {
+    return rows.map((row) => {
+      const { id, project, projectId, branch, device, owner, ownerId, teamId, teamName, activeAt } = row
       const sharedWith = teamId === null || teamName === null ? null : { id: teamId, name: teamName }
-      const task: Task = { ...labels, ...outlineOf(summary, now - activeAt), lastActiveAt: iso(activeAt), sharedWith }
-      return { task, activitySeq }
+      const labels = { id, project, projectId, branch, device, owner, ownerId, sharedWith, lastActiveAt: iso(activeAt) }
+      return { task: Object.assign(labels, outlineOf(row.summary, now - activeAt)), activitySeq: row.activitySeq }
     })
   },
 )
@@ -91,44 +92,50 @@ export const findTask = (view: Visibility, prefix: string): Effect.Effect<Task, 
     return only === undefined || another !== undefined ? yield* new NotFound({ what: "task" }) : only.task
   })
 
-export const readTasks: (
-  view: Visibility,
-  cursors: Cursors,
-  query: TaskQuery,
-) => Effect.Effect<TaskPage, ReadError, SearchIndex> = Effect.fnUntraced(function* (view, cursors, query) {
-  const { part } = view
-  const { search, project, member, cursor, limit = TASKS_PER_PAGE } = query
-  const changes = feedCursor(cursors, view).seal(view.seq)
-  const byMember = member === undefined ? part`1 = 1` : part`l.author = ${member}`
-  const where = part`${byMember} ${project === undefined ? part`` : part`AND l.project = ${project}`}
-    ${view.team === undefined ? part`` : part`AND l.scope <> l.author`}`
-  const purpose = ["tasks", search, project, member]
+/** A condition on the listing `l`. For a team it names the condition of the index by author. */
+const filterOf = ({ part, team }: Visibility, { project, member }: TaskQuery): Fragment =>
+  part`${member === undefined ? part`1 = 1` : part`l.author = ${member}`}
+    ${project === undefined ? part`` : part`AND l.project = ${project}`}
+    ${team === undefined ? part`` : part`AND l.scope <> l.author`}`
 
-  if (search === undefined) {
-    const pages = cursors(view, purpose, Schema.Number)
+export const readTasks: (view: Visibility, cursors: Cursors, query: TaskQuery) => Effect.Effect<TaskPage, ReadError> =
+  Effect.fnUntraced(function* (view, cursors, query) {
+    const { project, member, cursor, limit = TASKS_PER_PAGE } = query
+    const pages = cursors(view, ["tasks", project, member], Schema.Number)
     const before = cursor === undefined ? Number.MAX_SAFE_INTEGER : yield* pages.open(cursor)
     const rows = yield* selectTasks(
       view,
-      part`WHERE ${where} AND l.activity_seq < ${before} ORDER BY l.activity_seq DESC LIMIT ${limit + 1}`,
+      view.part`WHERE ${filterOf(view, query)} AND l.activity_seq < ${before} ORDER BY l.activity_seq DESC LIMIT ${limit + 1}`,
     )
     const last = rows.length > limit ? rows[limit - 1] : undefined
     return {
       tasks: rows.slice(0, limit).map(({ task }) => task),
       next: last ? pages.seal(last.activitySeq) : null,
-      changes,
+      changes: feedCursor(cursors, view).seal(view.seq),
     }
-  }
+  })
 
-  const pages = cursors(view, purpose, Schema.String)
+export const searchTasks: (
+  view: Visibility,
+  cursors: Cursors,
+  query: SearchQuery,
+) => Effect.Effect<TaskPage, ReadError, SearchIndex> = Effect.fnUntraced(function* (view, cursors, query) {
+  const { search, project, member, cursor, limit = TASKS_PER_PAGE } = query
+  const changes = feedCursor(cursors, view).seal(view.seq)
+  const pages = cursors(view, ["search", search, project, member], Schema.String)
   const after = cursor === undefined ? undefined : yield* pages.open(cursor)
   const wanted = parseSearch(search)
-  const found = wanted && (yield* (yield* SearchIndex).find(view, wanted, { where, limit, after }))
-  if (found === undefined) return { tasks: [], next: null, changes }
-  const ids = found.hits.map(({ task }) => task)
-  const rows = ids.length === 0 ? [] : yield* prepared(selectTasks(view, part`WHERE l.task ${view.oneOf(ids)}`))
-  const tasks = found.hits.flatMap(({ task: id, snippet }) =>
-    rows.filter(({ task }) => task.id === id).map(({ task }) => ({ ...task, snippet })),
+  const found =
+    wanted && (yield* (yield* SearchIndex).find(view, wanted, { where: filterOf(view, query), limit, after }))
+  if (found === undefined || found.hits.length === 0) return { tasks: [], next: null, changes }
+  const rows = yield* prepared(
+    selectTasks(view, view.part`WHERE l.task ${view.oneOf(found.hits.map(({ task }) => task))}`),
   )
+  const byId = new Map(rows.map(({ task }) => [task.id, task]))
+  const tasks = found.hits.flatMap(({ task: id, snippet }) => {
+    const task = byId.get(id)
+    return task === undefined ? [] : Object.assign(task, { snippet })
+  })
   return { tasks, next: found.next === undefined ? null : pages.seal(found.next), changes }
 })
 

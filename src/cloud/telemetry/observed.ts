@@ -7,8 +7,8 @@ import * as Option from "effect/Option"
 import { countRequest } from "./metrics.ts"
 
 /**
- * Times a request and gives it a span. This stands in for the platform's span, which holds the URL with its search
- * words and most headers. Here a request is known by its route's pattern, which the router writes on the span.
+ * Times a request and gives it a span. This stands in for the platform's span, which holds the whole URL and most
+ * headers. Here a request is known by its route's pattern, which the router writes on the span.
  */
 export const observed = <E, R>(app: HttpApp.Default<E, R>): HttpApp.Default<E, R> =>
   Effect.flatMap(HttpServerRequest, ({ method, headers }) => {

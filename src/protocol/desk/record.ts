@@ -7,7 +7,7 @@ import { ProjectId, TaskId, TeamId } from "../../domain/recordIds.ts"
 import { LocalReason } from "../../domain/stamping.ts"
 import { Obstacle, SyncState } from "../../domain/syncState.ts"
 import { Plan } from "../plans.ts"
-import { PageQuery, Task, TaskEvent, TaskQuery } from "../reads.ts"
+import { PageQuery, SearchQuery, Task, TaskEvent } from "../reads.ts"
 import { TeamName } from "../teams.ts"
 
 const maybeText = Schema.NullOr(Schema.String)
@@ -84,7 +84,12 @@ export class RecordGroup extends HttpApiGroup.make("record")
   .add(post("revoke")`/share/revoke`.setPayload(OneProject))
   .add(
     get("tasks")`/tasks`
-      .setUrlParams(TaskQuery.pick("search", "cursor", "limit"))
+      .setUrlParams(
+        Schema.Struct({
+          ...PageQuery.pick("cursor", "limit").fields,
+          search: Schema.optional(SearchQuery.fields.search),
+        }),
+      )
       .addSuccess(Schema.Struct({ tasks: Schema.Array(JournalTask), next: maybeText })),
   )
   .add(

@@ -122,7 +122,7 @@ export const Tasks = ({ team }: { readonly team: Team | undefined }): ReactNode 
     member: member === undefined ? undefined : UserId.make(member),
   })
   const tasks = query.data?.pages.flatMap((page) => page.tasks) ?? []
-  const place = `${base}?${params}`
+  const place = `${base}?${params}#${search ?? ""}`
   const actions = team && (
     <>
       <Link className="button" href={`${base}/members`}>

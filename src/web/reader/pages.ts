@@ -49,10 +49,15 @@ export const usePages = <Page extends { readonly next: string | null }, E>(
 
 const isWorking = ({ state }: Task): boolean => state === "working"
 
-export const useTasks = (filter: TaskQuery): Paged<TaskPage> =>
+type Filter = TaskQuery & { readonly search?: string | undefined }
+
+const readTasks = ({ search, ...urlParams }: Filter) =>
+  search === undefined ? api.reads.tasks({ urlParams }) : api.reads.search({ payload: { ...urlParams, search } })
+
+export const useTasks = (filter: Filter): Paged<TaskPage> =>
   usePages(
     [scopeKey(filter.team), "tasks", filter],
-    (page) => api.reads.tasks({ urlParams: { ...filter, ...page } }),
+    (page) => readTasks({ ...filter, ...page }),
     // The search index runs behind the feed.
     { followed: filter.search === undefined, mayTurnStale: ({ tasks }) => tasks.some(isWorking) },
   )
@@ -88,9 +93,9 @@ const without = (held: Pages<TaskPage>, gone: ReadonlySet<TaskId>): Pages<TaskPa
 })
 
 /** An active task moves to the front, so the first page is usually all that has changed. */
-const withNewFront = (filter: TaskQuery, changed: ReadonlySet<TaskId>) => async (held: Pages<TaskPage>) => {
+const withNewFront = (filter: Filter, changed: ReadonlySet<TaskId>) => async (held: Pages<TaskPage>) => {
   if (held.pages.length === 1 || filter.search !== undefined) return undefined
-  const front = await run(api.reads.tasks({ urlParams: { ...filter, limit: PAGE_SIZE } }))
+  const front = await run(readTasks({ ...filter, limit: PAGE_SIZE }))
   const { pages, pageParams } = without(held, new Set(front.tasks.map(({ id }) => id)))
   const isChanged = ({ id }: { id: TaskId }) => changed.has(id)
   if (front.tasks.every(isChanged) || pages.some(({ tasks }) => tasks.some(isChanged))) return undefined

@@ -7,12 +7,13 @@ import { wordsHook } from "../kit/words.ts"
 const useWords = wordsHook({ en: { search: "Search prompts and answers" }, zh: { search: "搜索提问和回答" } })
 
 /** What the address says to search for. */
-export const useSearch = (): string | undefined => useParam("q")[0].trim().slice(0, LIMITS.nameCharacters) || undefined
+export const useSearch = (): string | undefined =>
+  useParam("q", "hash")[0].trim().slice(0, LIMITS.nameCharacters) || undefined
 
 const PAUSE_MILLIS = 250
 
 export const SearchBox = (): ReactNode => {
-  const [words, [search, setSearch]] = [useWords(), useParam("q")]
+  const [words, [search, setSearch]] = [useWords(), useParam("q", "hash")]
   const [draft, setDraft] = useState<{ readonly text: string; readonly composing: boolean }>()
   const send = useEffectEvent((text: string) => (setSearch(text, search !== ""), setDraft(undefined)))
   useEffect(() => {

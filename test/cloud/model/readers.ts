@@ -30,27 +30,32 @@ const actualTask = ({ id, ownerId, projectId, title, preview, state, eventCount,
 })
 
 /** The answer's body, after checking that an outsider gets none. */
-const read = async (seat, path, query) => {
-  const { body } = await seat.user.send("GET", pathOf(path, seat, query))
+const bodyOf = async (seat, ...request) => {
+  const { body } = await seat.user.send(...request)
   if (seat.view) return body
   expect(body).toEqual({ _tag: "NotFound", what: "team", retry: false })
 }
+
+const read = (seat, path, query) => bodyOf(seat, "GET", pathOf(path, seat, query))
 
 const deadCursorAnswer = ({ view }) => (view ? "InvalidCursor" : "NotFound team")
 
 /** They run in this order. `seat` is a reader in a scope, and keeps that reader's cursors and stream between steps. */
 export const checks = {
-  async tasks(seat, { word, someone }) {
-    const { view = [], held } = seat
-    const page = await read(seat, "/tasks")
-    if (page) expect(sorted(page.tasks.map(actualTask))).toEqual(sorted(view.map(expectedTask)))
-
-    const found = await read(seat, "/tasks", { search: word, ...(someone && { member: someone.id }) })
+  async search(seat, { word, someone }) {
+    const { view = [] } = seat
+    const found = await bodyOf(seat, "POST", "/search", { search: word, team: seat.team, member: someone?.id })
     const matches = view.flatMap(({ task, events }) => {
       const [newest] = events.filter(({ text }) => text.includes(word)).sort((a, b) => b.arrival - a.arrival)
       return newest && task.owner === (someone ?? task.owner) ? [[task.id, newest.text]] : []
     })
     if (found) expect(sorted(found.tasks.map(({ id, snippet }) => [id, snippet.text]))).toEqual(sorted(matches))
+  },
+
+  async tasks(seat) {
+    const { view = [], held } = seat
+    const page = await read(seat, "/tasks")
+    if (page) expect(sorted(page.tasks.map(actualTask))).toEqual(sorted(view.map(expectedTask)))
 
     if (held?.page) {
       const later = (await read(seat, "/tasks", { cursor: held.page })).tasks

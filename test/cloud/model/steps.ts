@@ -91,7 +91,7 @@ export async function createScene(founder, seed, { random, pick }) {
     device.queue = device.queue.filter((event) => !events.includes(event))
     device.sent.push(...events)
     const last = events[expected.lastIndexOf("accepted")]
-    const indexed = async () => (await device.owner.get(`/tasks?search=n${last.sourceSeq}x`)).tasks.length > 0
+    const indexed = async () => (await device.owner.search(`n${last.sourceSeq}x`)).length > 0
     if (last) await eventually(indexed)
     return { touched: last?.task }
   }
