@@ -10,7 +10,7 @@ import { type EventNeeds, receiveEvent } from "./events.ts"
 import { verify } from "./verification.ts"
 
 /** Feishu's longest message is 150 KB before it is escaped and encrypted. */
-export const maxBodyBytes = 1024 * 1024
+const maxBodyBytes = 1024 * 1024
 
 class Rejected extends Schema.TaggedError<Rejected>()("Rejected", { status: Schema.Number, message: Schema.String }) {}
 

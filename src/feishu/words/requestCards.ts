@@ -9,13 +9,10 @@ import type { Button, Card, Entry } from "../outbound/card.ts"
 import type { Catalogue } from "./catalogue.ts"
 
 const changeBody = (words: Catalogue, { kind, path, diff }: FileChange): ReadonlyArray<Entry> => {
-  // Codex ends a moved file's diff with an English note of the new path, which the caption gives already.
-  const note = `\n\nMoved to: ${kind.move_path}`
-  const shown = kind.move_path && diff.endsWith(note) ? diff.slice(0, -note.length) : diff
   const paths = kind.move_path ? `${path} → ${kind.move_path}` : path
   return [
     { text: `${words.changeKinds[kind.type]} ${unmistakablePath(paths)}` },
-    ...(shown === "" ? [] : [{ code: unmistakable(shown) }]),
+    ...(diff === "" ? [] : [{ code: unmistakable(diff) }]),
   ]
 }
 
