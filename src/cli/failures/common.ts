@@ -43,7 +43,7 @@ const fileWords = (error: PlatformError): string =>
 
 const cannotOpen = ({ database, reason }: DatabaseUnreadable): string => {
   if (/better_sqlite3\.node/.test(reason)) {
-    return `Ally's SQLite addon does not load in Node ${process.versions.node}. Install Ally again with this Node; your data stays.`
+    return `Ally's SQLite addon does not load in Node ${process.versions.node}. Install Ally again with this Node, and let npm run the install script of better-sqlite3. Your data stays.`
   }
   return `Cannot open ${database} (${quoted(reason)}). ${openingAdvice(database, reason)}`
 }
