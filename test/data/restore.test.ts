@@ -112,7 +112,7 @@ it.each(engines)(
 
     const report = await restore()
     const founderAgain = await server.signIn("founder")
-    expect(await titles(founderAgain, "search=regretted")).toEqual([])
+    expect(await founderAgain.search("regretted")).toEqual([])
     expect(await titles(founderAgain)).toEqual(["kept"])
     expect(report).toMatchObject({
       repeated: { deletedTasks: 2, disabledUsers: 1, revokedDevices: 1, removedMembers: 1 },
