@@ -50,6 +50,9 @@ export const make: Effect.Effect<Collector["Type"], never, Needs> = Effect.gen(f
   const spool = yield* Spool
   const threads = yield* ManagedThreads
 
+  // Two at once would each read every file.
+  const oneAtATime = (yield* Effect.makeSemaphore(1)).withPermits(1)
+
   const drain = Effect.gen(function* () {
     yield* spool.repair
     const now = yield* Clock.currentTimeMillis
@@ -66,7 +69,7 @@ export const make: Effect.Effect<Collector["Type"], never, Needs> = Effect.gen(f
       latest.map(({ name }) => name),
     )
     if (swept.length > 0) yield* sql`DELETE FROM spool_folders WHERE ${sql.in("name", swept)}`
-  }).pipe(Effect.withSpan("Collector.drain"))
+  }).pipe(oneAtATime, Effect.withSpan("Collector.drain"))
 
   const arrivals = spoolChanges(spool.root).pipe(
     Stream.mapEffect(() => Effect.zipRight(drain, numberRow(sql`SELECT max(source_seq) AS value FROM events`))),

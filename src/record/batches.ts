@@ -34,6 +34,8 @@ const eventRows = rowsOf(
 )
 
 const ENVELOPE_BYTES = 4096
+/** Two labels at their longest, and the ids and numbers. */
+const MOST_BESIDES_TEXT = 2 * 6 * LIMITS.nameCharacters + 800
 
 /** A folder or a branch can be named anything, and a name that the API refuses would hold up the queue. */
 const sendable = (name: string): string => asLabel(name) || "unnamed"
@@ -61,6 +63,11 @@ export const readBatch: (
     projectAlias: sendable(row.projectAlias),
     branch: row.branch === null ? null : sendable(row.branch),
   }))
+  // Most batches fit however they are escaped, and need not be written out to be measured.
+  if (
+    events.reduce((most, { text }) => most + 6 * text.length + MOST_BESIDES_TEXT, ENVELOPE_BYTES) <= LIMITS.batchBytes
+  )
+    return events
   let bytes = ENVELOPE_BYTES
   return Arr.takeWhile(events, (event) => (bytes += Buffer.byteLength(JSON.stringify(event)) + 1) <= LIMITS.batchBytes)
 })
