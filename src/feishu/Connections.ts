@@ -31,19 +31,11 @@ export type Connection = typeof Connection.Type
 
 export class FeishuNotConnected extends Schema.TaggedError<FeishuNotConnected>()("FeishuNotConnected", {
   assistant: AssistantName,
-}) {
-  override get message(): string {
-    return `${this.assistant} is not connected to Feishu. Run \`ally feishu connect --assistant ${this.assistant}\`.`
-  }
-}
+}) {}
 
 export class FeishuAppInUse extends Schema.TaggedError<FeishuAppInUse>()("FeishuAppInUse", {
   assistant: AssistantName,
-}) {
-  override get message(): string {
-    return `This app already serves ${this.assistant}. Use another app, or run \`ally feishu disconnect --assistant ${this.assistant}\`.`
-  }
-}
+}) {}
 
 /** Each assistant's Feishu app, and how it is doing. Needs only the database, so the CLI and the host both use it. */
 export class Connections extends Context.Tag("ally/feishu/Connections")<

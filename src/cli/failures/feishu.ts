@@ -7,7 +7,9 @@ export type FeishuFailure = FeishuError | FeishuNotConnected | FeishuAppInUse | 
 
 export const feishuWording: Wording<FeishuFailure> = {
   FeishuError: (error) => error.message,
-  FeishuNotConnected: (error) => error.message,
-  FeishuAppInUse: (error) => error.message,
+  FeishuNotConnected: ({ assistant }) =>
+    `${assistant} is not connected to Feishu. Run \`ally feishu connect --assistant ${assistant}\`.`,
+  FeishuAppInUse: ({ assistant }) =>
+    `This app already serves ${assistant}. Use another app, or run \`ally feishu disconnect --assistant ${assistant}\`.`,
   InvalidFeishuSetting: (error) => error.message,
 }
