@@ -202,6 +202,7 @@ const locate = (text: string, search: Search): { readonly ranges: ReadonlyArray<
 
 /** One line around the first match, or undefined when the text does not match. */
 export const snippetOf = (text: string, search: Search): Snippet | undefined => {
+  if (text.search(search.clue) < 0) return undefined
   const { ranges, all } = locate(text, search)
   const [first] = ranges
   if (!all || first === undefined) return undefined

@@ -15,6 +15,7 @@ import { outlineOf, positionOf, TaskSummary } from "../domain/taskSummary.ts"
 import { foldTyped, oneLine } from "../domain/text.ts"
 import type { Snippet, Task, TaskEvent } from "../protocol/reads.ts"
 import { Flag, rowsOf } from "../sql/rows.ts"
+import { searcher } from "./journalSearch.ts"
 import { locateProject } from "./locateProject.ts"
 import { ManagedThreads } from "./ManagedThreads.ts"
 
@@ -81,6 +82,8 @@ export class Journal extends Context.Tag("ally/Journal")<
 >() {}
 
 const DEFAULT_LIMIT = 50
+/** All the text of this many tasks is in memory together. */
+const SEARCHED_AT_ONCE = 32
 
 const TaskRow = Schema.Struct({
   id: TaskId,
@@ -98,9 +101,10 @@ const TaskRow = Schema.Struct({
   lastSeq: Schema.Number,
   activeAt: Schema.Number,
 })
+type Listed = typeof TaskRow.Type & { readonly snippet?: Snippet }
+
 const taskRows = rowsOf(TaskRow)
 const projectRows = rowsOf(Schema.Struct({ id: ProjectId, alias: Schema.String, path: Schema.String }))
-const textRows = rowsOf(Schema.Struct({ text: Schema.String }))
 const slotRows = rowsOf(
   Schema.Struct({
     sourceSeq: Schema.Number,
@@ -133,14 +137,17 @@ export const make: Effect.Effect<Journal["Type"], never, Needs> = Effect.gen(fun
     FROM tasks t JOIN projects p ON p.id = t.project LEFT JOIN accounts a ON a.id = t.account
     WHERE t.summary NOT NULL AND (t.account IS NULL OR a.active)`)
 
-  const describe = Effect.fnUntraced(function* (row: typeof TaskRow.Type) {
-    const { codexId, summary, activeAt, lastSeq: _, ...fields } = row
-    return {
+  /** Gives the way to describe any of these tasks. */
+  const describer = Effect.fnUntraced(function* (rows: ReadonlyArray<Listed>) {
+    const [now, handles] = [yield* Clock.currentTimeMillis, yield* threads.handles(rows.map(({ codexId }) => codexId))]
+    return (row: Listed): LocalTask => {
+      const { codexId, summary, activeAt, lastSeq: _, ...fields } = row
+      return {
       ...fields,
-      ...outlineOf(summary, (yield* Clock.currentTimeMillis) - activeAt),
+      ...outlineOf(summary, now - activeAt),
       lastActiveAt: new Date(activeAt).toISOString(),
-      handle: (yield* threads.find(codexId))?.handle ?? null,
-    }
+      handle: handles.get(codexId) ?? null,
+    }}
   })
 
   const projectsNamed = Effect.fnUntraced(function* (typed: string) {
@@ -151,38 +158,25 @@ export const make: Effect.Effect<Journal["Type"], never, Needs> = Effect.gen(fun
     return found.length > 0 ? found.map(({ id }) => id) : yield* new UnknownProject({ typed: oneLine(typed, 60) })
   })
 
-  /** Gives a task's latest match. */
-  const searcher = Effect.fnUntraced(function* (typed: string) {
-    const { parseSearch, snippetOf } = yield* Effect.promise(() => import("../domain/search.ts"))
-    const search = parseSearch(typed)
-    if (search === undefined) return () => Effect.succeed(undefined)
-    return (task: TaskId): Effect.Effect<Snippet | undefined, SqlError> =>
-      Effect.map(textRows(sql`SELECT text FROM events WHERE task = ${task} ORDER BY source_seq DESC`), (rows) =>
-        rows.reduce<Snippet | undefined>((found, { text }) => found ?? snippetOf(text, search), undefined),
-      )
-  })
-
   const tasks = Effect.fn("Journal.tasks")(function* (query: LocalTaskQuery) {
     const limit = Math.min(query.limit ?? DEFAULT_LIMIT, LIMITS.pageSize)
     const inProject = query.project === undefined ? sql`1` : sql.in("t.project", yield* projectsNamed(query.project))
-    const matchIn = query.search === undefined ? undefined : yield* searcher(query.search)
-    const step = matchIn ? LIMITS.pageSize : limit + 1
-    const found: Array<LocalTask> = []
+    const matchesIn = query.search === undefined ? undefined : yield* searcher(sql, query.search)
+    const step = matchesIn ? SEARCHED_AT_ONCE : limit + 1
+    // One more than the page holds tells whether there is a next page.
+    const found: Array<Listed> = []
     let before = query.cursor === undefined ? Number.MAX_SAFE_INTEGER : yield* seqIn("t", query.cursor)
-    while (true) {
+    while (found.length <= limit) {
       const rows = yield* taskRows(
         sql`${visible} AND ${inProject} AND t.last_seq < ${before} ORDER BY t.last_seq DESC LIMIT ${step}`,
       )
-      for (const row of rows) {
-        const snippet = matchIn && (yield* matchIn(row.id))
-        if (matchIn === undefined || snippet !== undefined) {
-          if (found.length === limit) return { tasks: found, next: `t${before}` }
-          found.push({ ...(yield* describe(row)), ...(snippet && { snippet }) })
-        }
-        before = row.lastSeq
-      }
-      if (rows.length < step) return { tasks: found, next: null }
+      found.push(...(matchesIn ? yield* matchesIn(rows) : rows))
+      const last = rows[step - 1]
+      if (last === undefined) break
+      before = last.lastSeq
     }
+    const page = found.slice(0, limit)
+    return { tasks: page.map(yield* describer(page)), next: found.length > limit ? `t${page.at(-1)?.lastSeq}` : null }
   })
 
   const rowOf = Effect.fnUntraced(function* (typed: string) {
@@ -196,7 +190,8 @@ export const make: Effect.Effect<Journal["Type"], never, Needs> = Effect.gen(fun
   })
 
   const events = Effect.fn("Journal.events")(function* (typed: string, { limit, cursor }: Paging) {
-    const task = yield* describe(yield* rowOf(typed))
+    const row = yield* rowOf(typed)
+    const task = (yield* describer([row]))(row)
     const slots = (yield* slotRows(sql`
       SELECT source_seq AS sourceSeq, turn, kind, ordinal, turn_order AS turnOrder FROM events WHERE task = ${task.id}`)).toSorted(
       (a, b) => a.turnOrder - b.turnOrder || Order.string(a.turn, b.turn) || positionOf(a) - positionOf(b),

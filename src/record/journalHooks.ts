@@ -93,7 +93,7 @@ export const journalHooks: (stores: Stores, hooks: ReadonlyArray<Fired>) => Effe
     const codexId = payload.session_id
     const { project, branch, exists: folderExists } = place
     const source = payload.hook_event_name === "SessionStart" ? payload.source : undefined
-    const madeIn = (yield* threads.find(codexId))?.madeIn
+    const madeIn = yield* threads.madeIn(codexId)
     const { account, route, unowned } = Stamping.settle(policy, { codexId, source, madeIn, project, folderExists })
     yield* sql`
       INSERT INTO tasks (id, codex_id, project, branch, account, route, local_reason)

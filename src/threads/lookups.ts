@@ -4,24 +4,25 @@ import type { SqlError } from "@effect/sql/SqlError"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { Handle } from "../domain/ids.ts"
-import { firstRowOf, Flag, rowsOf } from "../sql/rows.ts"
+import { rowsOf } from "../sql/rows.ts"
 
 export interface Lookups {
-  readonly find: (
-    codexId: string,
-  ) => Effect.Effect<{ readonly handle: Handle; readonly madeIn: string | undefined } | undefined, SqlError>
+  readonly madeIn: (codexId: string) => Effect.Effect<string | undefined, SqlError>
+  readonly handles: (codexIds: ReadonlyArray<string>) => Effect.Effect<ReadonlyMap<string, Handle>, SqlError>
   readonly homes: Effect.Effect<ReadonlyArray<string>, SqlError>
 }
 
-const threadRow = firstRowOf(Schema.Struct({ handle: Handle, attached: Flag, home: Schema.String }))
+const handleRows = rowsOf(Schema.Struct({ id: Schema.String, handle: Handle }))
 const homeRows = rowsOf(Schema.Struct({ home: Schema.String }))
 
 export const lookups: Effect.Effect<Lookups, never, SqlClient.SqlClient> = Effect.map(SqlClient.SqlClient, (sql) => ({
-  find: (codexId) =>
-    threadRow(sql`
-      SELECT handle, attached, codex_home AS home FROM threads JOIN assistants ON name = assistant
-      WHERE id = ${codexId}`).pipe(
-      Effect.map((row) => row && { handle: row.handle, madeIn: row.attached ? undefined : row.home }),
+  madeIn: (codexId) =>
+    homeRows(sql`
+      SELECT codex_home AS home FROM threads JOIN assistants ON name = assistant
+      WHERE id = ${codexId} AND NOT attached`).pipe(Effect.map(([row]) => row?.home)),
+  handles: (codexIds) =>
+    handleRows(sql`SELECT id, handle FROM threads WHERE ${sql.in("id", codexIds)}`).pipe(
+      Effect.map((rows) => new Map(rows.map(({ id, handle }) => [id, handle]))),
     ),
   homes: homeRows(sql`SELECT codex_home AS home FROM assistants ORDER BY name`).pipe(
     Effect.map((rows) => rows.map(({ home }) => home)),

@@ -261,6 +261,22 @@ test("the journal pages, searches and forgets", async ({ world }) => {
   expect(await record.tasks({ project: "shop" })).toMatchObject([{ eventCount: 1, staysLocal: "deleted" }])
 })
 
+test("a search of the journal pages through many tasks, and wants all its words in one text", async ({ world }) => {
+  const record = await recording(world)
+  const ids = []
+  for (let at = 0; at < 35; at++) {
+    const task = await startTask(world)
+    await task.prompt(at % 17 === 0 ? `older\0 登录 retry` : "登录")
+    await task.prompt(at % 17 === 0 ? `登录 retry ${at}` : "retry")
+    ids.push(task.id)
+  }
+  const first = await record.drained(({ journal }) => journal.tasks({ search: "登录 retry", limit: 2 }))
+  expect(first.tasks.map(({ snippet }) => snippet?.text)).toEqual(["登录 retry 34", "登录 retry 17"])
+  const rest = await record.use(({ journal }) => journal.tasks({ search: "登录 retry", cursor: first.next! }))
+  expect(rest).toMatchObject({ tasks: [{ id: ids[0] }], next: null })
+  expect(await record.tasks({ search: "older 登录" })).toHaveLength(3)
+})
+
 test("arrivals follow the spool across a policy change", async ({ world }) => {
   const record = await recording(world)
   const work = async (index) => {
