@@ -143,11 +143,12 @@ export const make: Effect.Effect<Journal["Type"], never, Needs> = Effect.gen(fun
     return (row: Listed): LocalTask => {
       const { codexId, summary, activeAt, lastSeq: _, ...fields } = row
       return {
-      ...fields,
-      ...outlineOf(summary, now - activeAt),
-      lastActiveAt: new Date(activeAt).toISOString(),
-      handle: handles.get(codexId) ?? null,
-    }}
+        ...fields,
+        ...outlineOf(summary, now - activeAt),
+        lastActiveAt: new Date(activeAt).toISOString(),
+        handle: handles.get(codexId) ?? null,
+      }
+    }
   })
 
   const projectsNamed = Effect.fnUntraced(function* (typed: string) {

@@ -25,9 +25,10 @@ const nameMarkedStatements = (client: ClientBase): void => {
 
 /**
  * Every query is written to follow an index, and a plan must stay good while its tables grow from nothing. A scan that
- * cannot be avoided would then look dear enough to compile.
+ * cannot be avoided would then look dear enough to compile. At the default cost of a page, which is a spinning disk's,
+ * a new table would be read and sorted whole rather than in the order of its index.
  */
-const PLANNING = "SET enable_seqscan = off; SET jit = off"
+const PLANNING = "SET enable_seqscan = off; SET jit = off; SET random_page_cost = 1.1"
 
 /** The stock client's own pool has no option for pipelining, which `together` needs. */
 const makePool = (url: string): Pool =>

@@ -53,7 +53,8 @@ export class Visibility {
         ? sql`1 = 1`
         : sql`EXISTS (SELECT 1 FROM memberships WHERE team = ${team} AND member = ${reader} AND epoch = ${access.epoch})`
     const listed = sql`l.scope = ${this.scope} AND l.summary IS NOT NULL AND ${this.#isMember}`
-    const granted = sql`JOIN grants g ON g.task = t.id AND g.team = l.scope AND g.state = 'live'`
+    // Without statistics PostgreSQL would take these two for rare, and begin with every live grant. CASE hides them.
+    const granted = sql`JOIN grants g ON g.task = t.id AND CASE WHEN g.team = l.scope AND g.state = 'live' THEN TRUE END`
     this.listings = sql`listings l JOIN tasks t ON t.id = l.task AND ${listed} ${team === undefined ? sql`` : granted}`
     // Links are the owner's own view: a team sees each task by itself, and only the events of its present grant.
     this.events =
