@@ -1,6 +1,6 @@
 /** What the actors of a run share: seeded dice, the count of faults, the history, and whether to go on. */
 import { hash } from "node:crypto"
-import { setMaxListeners } from "node:events"
+import { EventEmitter, once, setMaxListeners } from "node:events"
 import { setTimeout as sleep } from "node:timers/promises"
 import { emptyHistory } from "./history.ts"
 
@@ -22,6 +22,7 @@ export class Run {
   private readonly cleanUps: Array<() => unknown> = []
   private readonly pending = new Set<Promise<unknown>>()
   private readonly calm = new AbortController()
+  private readonly handovers = new EventEmitter()
   private phase: "setUp" | "storm" | "calm" = "setUp"
   private serial = 0
 
@@ -83,12 +84,24 @@ export class Run {
   }
 
   /** Like `every`, but a slow recovery earns as long again to work in, so that a slow machine gets work done too. */
-  killEvery(millis: number, actor: string, step: () => Promise<unknown>) {
-    this.every(millis, actor, async () => {
+  killEvery(millis: number, actor: string, step: (dice: Dice) => Promise<unknown>) {
+    this.every(millis, actor, async (dice) => {
       const began = now()
-      await step()
+      await step(dice)
       await this.pause(now() - began)
     })
+  }
+
+  /** Says that the host has just acknowledged a chat's event. */
+  handedOver() {
+    this.handovers.emit("event")
+  }
+
+  /** Half of the time, waits until the host is passing an event to Codex, which a kill at random would seldom meet. */
+  async aim(dice: Dice) {
+    if (dice.chance(0.5)) return
+    await Promise.race([once(this.handovers, "event"), this.pause(2000)])
+    await this.pause(dice.upTo(60))
   }
 
   private pause(millis: number) {

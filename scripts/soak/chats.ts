@@ -49,6 +49,7 @@ export function chatter(run: Run, feishu: Feishu, chat: Chat) {
     eventually(async () => {
       const ack = await Promise.race([feishu.socket.deliver(event), sleep(ACK_MILLIS)])
       if (ack?.status !== 200) throw new Error(`The host never acknowledged an event of ${surface}`)
+      run.handedOver()
       return ack.body
     }, PATIENCE)
 

@@ -45,16 +45,19 @@ export async function startHost(run: Run, world: World, feishu: Feishu) {
 
   function storm() {
     clock.wander()
-    run.killEvery(7000, "killer of the host", () =>
+    run.killEvery(7000, "killer of the host", (dice) =>
       whileUp(async () => {
+        await run.aim(dice)
         if (child.kill("SIGKILL")) run.count("host killed")
         await ended
         await launch()
       }),
     )
-    run.killEvery(8000, "killer of the app-server", () =>
+    run.killEvery(8000, "killer of the app-server", (dice) =>
       whileUp(async () => {
-        for (const group of await appServersOf(child, world)) {
+        const groups = await appServersOf(child, world)
+        await run.aim(dice)
+        for (const group of groups) {
           try {
             process.kill(-group, "SIGKILL")
             run.count("app-server killed")
