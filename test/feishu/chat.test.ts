@@ -83,6 +83,25 @@ test("gives each topic its own thread, even when its first event names no topic"
   expect(group.replies).toEqual([])
 })
 
+test("waits for Feishu to name a first message's topic, and takes no outage for an ordinary group", async ({
+  bot,
+  group,
+}) => {
+  const [early, late] = [group.topic("omt_early"), group.topic("omt_late")]
+  bot.feishu.inject({ endpoint: "get", status: 503, times: 3 })
+  for (const [topic, text] of [
+    [early, "early 1"],
+    [late, "late 1"],
+  ] as const) {
+    const opening = topic.compose(text)
+    delete opening.event.message.thread_id
+    await bot.feishu.deliver(opening)
+    expect((await bot.model.request(text)).userTexts).toEqual([text])
+    await bot.feishu.until(() => bot.feishu.replies.some((reply) => reply.text.includes(`echo: ${text}`)))
+  }
+  expect(group.replies).toEqual([])
+})
+
 test("stops a stalled turn and carries on in the same thread, and reports a failed one", async ({ bot, chat }) => {
   bot.model.hold("stall")
   await chat.send("stall")

@@ -13,7 +13,6 @@ import { type ChatNeeds, makeChatActions } from "./chatActions.ts"
 import { Command, parseCommand } from "./commands.ts"
 import { Connections } from "../Connections.ts"
 import { FeishuApi } from "../FeishuApi.ts"
-import { retryBriefly } from "../FeishuError.ts"
 import { admission, isHeard } from "./guests.ts"
 import { type Entry, Inbox, surfaceOf } from "../Inbox.ts"
 import { lateness } from "./lateness.ts"
@@ -26,10 +25,12 @@ const commandOf = ({ message, action }: Entry): Command => {
   return message.text === "" && holdsMore(message) ? Command.Prompt({ text: "" }) : parseCommand(message.text)
 }
 
+const patiently = Schedule.union(Schedule.exponential("500 millis"), Schedule.spaced("30 seconds"))
+
 /** A chat waits for a busy or full database, since no later message may overtake the one at hand. */
 const outwaitDatabase = <A, E extends { readonly _tag: string }>(step: Effect.Effect<A, E>): Effect.Effect<A, E> =>
   Effect.retry(step, {
-    schedule: Schedule.union(Schedule.exponential("1 second"), Schedule.spaced("30 seconds")),
+    schedule: patiently,
     while: ({ _tag }) => _tag === "SqlError",
   })
 
@@ -63,7 +64,12 @@ export const startWorker: Effect.Effect<void, never, WorkerNeeds | Scope.Scope> 
     if (message.topicId !== undefined || (yield* inbox.history(assistant, surfaceOf(message)))) return entry
     if (!isHeard(yield* access.roleOf(assistant, message.sender), true)) return entry
     const topicId = yield* connections.get(assistant).pipe(
-      Effect.flatMap((app) => retryBriefly(api.message(app, message.id))),
+      Effect.flatMap((app) => api.message(app, message.id)),
+      // A guess would last: all later topics would then begin in one thread.
+      Effect.retry({
+        schedule: patiently,
+        while: (error) => error._tag === "FeishuError" && error.reason === "Unavailable",
+      }),
       Effect.map((found) => found.thread_id || undefined),
       Effect.catchTag("FeishuError", "FeishuNotConnected", () => Effect.succeed(undefined)),
     )
