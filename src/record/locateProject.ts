@@ -32,6 +32,13 @@ const gitDirectoryOf = (folder: string): string | undefined => {
   return dirname(folder) === folder ? undefined : gitDirectoryOf(dirname(folder))
 }
 
+/** A submodule's git directory lies in its parent's, and names the folder that it belongs to. */
+const besideItsWork = (common: string): string => {
+  if (basename(common) === ".git") return common
+  const work = /^\s*worktree = "?(.+?)"?$/m.exec(textOf(join(common, "config")))?.[1]
+  return work === undefined ? common : resolve(common, work, ".git")
+}
+
 /** The folder that people know a project by. */
 export const folderOfProject = (path: string): string => (basename(path) === ".git" ? dirname(path) : path)
 
@@ -39,7 +46,7 @@ export const locateProject = (given: string): Place => {
   const real = realPath(given)
   const folder = Option.getOrElse(real, () => resolve(given))
   const git = Option.isSome(real) ? gitDirectoryOf(folder) : undefined
-  const common = git === undefined ? folder : resolve(git, textOf(join(git, "commondir")))
+  const common = git === undefined ? folder : besideItsWork(resolve(git, textOf(join(git, "commondir"))))
   const path = Option.getOrElse(realPath(common), () => common)
   // No branch begins with a dot. A repository that keeps its references in a table has such a name in HEAD.
   const branch = git && /^ref: refs\/heads\/([^.].*)/.exec(textOf(join(git, "HEAD")))?.[1]

@@ -84,6 +84,28 @@ describe.each(engines)("teams from a device, on %s", (engine) => {
     expect(await seenBy("X")).toEqual([])
   })
 
+  it("knows a submodule by its own folder, and excludes what lies below that", async () => {
+    const { author, laptop, ask, textsFor } = await twoTeams(server)
+    const [library, app] = [laptop.folder("library"), laptop.folder("app")]
+    const git = (cwd, ...args) =>
+      execFileSync(
+        "git",
+        ["-c", "user.name=a", "-c", "user.email=a@b.invalid", "-c", "protocol.file.allow=always", ...args],
+        { cwd, stdio: "ignore" },
+      )
+    for (const folder of [library, app]) git(folder, "init")
+    git(library, "commit", "--allow-empty", "-m", "first")
+    git(app, "submodule", "add", library, "vendor")
+    const nested = laptop.folder("app/vendor/nested")
+    git(nested, "init")
+    const { folder } = await laptop.json(["record", "exclude", "--project", `${app}/vendor`])
+    await ask("below the submodule", { cwd: nested })
+    await ask("beside it", { cwd: app })
+    await laptop.sync()
+    expect(await textsFor(author)).toEqual([["beside it"]])
+    expect(folder).toBe(`${app}/vendor`)
+  })
+
   it("A28: in a shared project only a shared task stays shared when it is resumed", async () => {
     const { laptop, ask, seenBy, shareProject } = await twoTeams(server)
     const old = await ask("private")
