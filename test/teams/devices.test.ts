@@ -106,6 +106,17 @@ describe.each(engines)("teams from a device, on %s", (engine) => {
     expect(folder).toBe(`${app}/vendor`)
   })
 
+  it("says so when a project of the same name stays shared after a revocation", async () => {
+    const { laptop, ask, shareProject } = await twoTeams(server)
+    const [before, moved] = [laptop.folder("old/notes"), laptop.folder("new/notes")]
+    const { project } = await shareProject("X", before)
+    await ask("after the move", { cwd: moved })
+    const { stdout } = await laptop.ally(["share", "revoke", "--project", moved])
+    expect(stdout).toContain(`X still sees another project named notes`)
+    expect(stdout).toContain(`ally share revoke --project ${project.slice(0, 8)}`)
+    expect((await laptop.ally(["share", "revoke", "--project", project.slice(0, 8)])).stdout).not.toContain("still")
+  })
+
   it("A28: in a shared project only a shared task stays shared when it is resumed", async () => {
     const { laptop, ask, seenBy, shareProject } = await twoTeams(server)
     const old = await ask("private")

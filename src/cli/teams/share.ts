@@ -1,5 +1,6 @@
 /** `ally share`. */
 import * as Effect from "effect/Effect"
+import * as Option from "effect/Option"
 import { shortId } from "../../domain/naming.ts"
 import { lines } from "../../domain/text.ts"
 import { turnRange } from "../../domain/turnRange.ts"
@@ -111,7 +112,19 @@ const revoke = command(
       return yield* result({ task: task.id, confirmed }, revokedWords(taskName(task), confirmed))
     }
     const { project, confirmed } = yield* Shares.revokeProject(account, subject.folder)
-    yield* result({ project: project.id, confirmed }, revokedWords(`project ${project.alias}`, confirmed))
+    // A clone on another device, or the folder before it was moved, is a project of its own.
+    const shared = confirmed ? yield* Effect.option(Shares.listShares(account)) : Option.none()
+    const namesakes = (Option.getOrUndefined(shared)?.projects ?? []).filter(({ alias }) => alias === project.alias)
+    yield* result(
+      { project: project.id, confirmed, namesakes },
+      lines(
+        revokedWords(`project ${project.alias}`, confirmed),
+        ...namesakes.map(
+          ({ team, alias, device, project: id }) =>
+            `${team.name} still sees another project named ${alias}, on ${device}. To end that too: ally share revoke --project ${shortId(id)}`,
+        ),
+      ),
+    )
   }, tellingHost),
 )
 
