@@ -7,8 +7,6 @@ import { ThreadId } from "../domain/ids.ts"
 import type { Reply, ServerRequest } from "./CodexClient.ts"
 import { maybe, REFUSED } from "./protocol.ts"
 
-export type { Approval, Ask, Question, Response } from "../domain/ask.ts"
-
 const maybeText = maybe(Schema.String)
 
 const decodeParams = Schema.decodeUnknownOption(

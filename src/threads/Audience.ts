@@ -1,7 +1,7 @@
 import type { SqlError } from "@effect/sql/SqlError"
 import * as Context from "effect/Context"
 import type * as Effect from "effect/Effect"
-import type { Ask, Response } from "../codex/approvals.ts"
+import type { Ask, Response } from "../domain/ask.ts"
 import type { AssistantName, Handle, ThreadId, TurnId } from "../domain/ids.ts"
 import type { HostedSurface, Surface } from "../domain/surface.ts"
 

@@ -1,6 +1,6 @@
 /** Reads a chat message as a command or a prompt. Handles and folders are passed on as typed, for `threads/` to judge. */
 import * as Data from "effect/Data"
-import type { Response } from "../../codex/approvals.ts"
+import type { Response } from "../../domain/ask.ts"
 import { likelyMeant } from "../../domain/spelling.ts"
 import { foldTyped } from "../../domain/text.ts"
 import type { RunningTurn } from "../../threads/Conversations.ts"

@@ -1,6 +1,5 @@
 /** What the card for an approval or a question says, while it waits and afterwards. */
-import type { Approval, Ask, Question } from "../../codex/approvals.ts"
-import type { FileChange } from "../../codex/protocol.ts"
+import type { Approval, Ask, FileChange, Question } from "../../domain/ask.ts"
 import type { Handle } from "../../domain/ids.ts"
 import { oneLine, unmistakable, unmistakablePath } from "../../domain/text.ts"
 import type { Outcome } from "../../threads/Audience.ts"
