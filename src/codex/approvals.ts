@@ -35,6 +35,20 @@ const decodeQuestions = Schema.decodeUnknownOption(
   }),
 )
 
+/** Codex asks leave for a tool's call as a form without fields. */
+const decodeToolCall = Schema.decodeUnknownOption(
+  Schema.Struct({
+    serverName: Schema.String,
+    message: Schema.String,
+    requestedSchema: Schema.Struct({ properties: Schema.Record({ key: Schema.String, value: Schema.Never }) }),
+    _meta: Schema.Struct({
+      codex_approval_kind: Schema.Literal("mcp_tool_call"),
+      tool_name: Schema.String,
+      tool_params: Schema.optional(Schema.Unknown),
+    }),
+  }),
+)
+
 export const threadOfRequest = (request: ServerRequest): ThreadId | undefined =>
   Option.getOrUndefined(decodeParams(request.params))?.threadId
 
@@ -64,6 +78,14 @@ export const asksOf = (
       return (Option.getOrUndefined(decodeQuestions(request.params))?.questions ?? []).map(
         ({ id, question, options }) => ({ kind: "question", id, question, options: options ?? [] }),
       )
+    case "mcpServer/elicitation/request":
+      return Option.toArray(decodeToolCall(request.params)).map(({ serverName, message, _meta: call }) => ({
+        kind: "tool",
+        server: serverName,
+        tool: call.tool_name,
+        input: JSON.stringify(call.tool_params ?? {}, null, 2),
+        reason: message,
+      }))
     default:
       return []
   }
@@ -71,7 +93,12 @@ export const asksOf = (
 
 const decisionReply = (decision: Response): Reply => ({ result: { decision } })
 
+const formReply = (accepted: boolean): Reply => ({
+  result: { action: accepted ? "accept" : "decline", content: accepted ? {} : null, _meta: null },
+})
+
 export const replyOf = (asks: ReadonlyArray<Ask>, responses: ReadonlyArray<Response>): Reply => {
+  if (asks[0]?.kind === "tool") return formReply(responses[0] === "accept")
   if (asks[0]?.kind !== "question") return decisionReply(responses[0] ?? "decline")
   const answers = Arr.zip(asks, responses).flatMap(([ask, response]) =>
     ask.kind === "question" && typeof response === "object" ? [[ask.id, { answers: [response.answer] }]] : [],
@@ -84,7 +111,7 @@ const declines: Readonly<Record<string, Reply>> = {
   "item/fileChange/requestApproval": decisionReply("decline"),
   "item/tool/requestUserInput": { result: { answers: {} } },
   "item/permissions/requestApproval": { result: { permissions: {}, scope: "turn" } },
-  "mcpServer/elicitation/request": { result: { action: "decline", content: null, _meta: null } },
+  "mcpServer/elicitation/request": formReply(false),
 }
 
 /** An unanswered request hangs its turn, so every kind has a way to say no. */

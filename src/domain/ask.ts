@@ -22,6 +22,14 @@ const Approval = Schema.Union(
     reason: Schema.String,
   }),
   Schema.Struct({ kind: Schema.Literal("files"), changes: Schema.Array(FileChange), reason: Schema.String }),
+  /** A call of an MCP server's tool. `input` is its arguments as JSON, and `reason` Codex's own question. */
+  Schema.Struct({
+    kind: Schema.Literal("tool"),
+    server: Schema.String,
+    tool: Schema.String,
+    input: Schema.String,
+    reason: Schema.String,
+  }),
 )
 export type Approval = typeof Approval.Type
 

@@ -37,7 +37,7 @@ export interface ModelRequest {
 type Reply =
   | { text: string; partial?: string; more?: Promise<string> }
   | { pieces: Array<string> }
-  | { tool: string; args: object }
+  | { tool: string; namespace?: string; args: object }
   | { error: string }
 type Script = (request: ModelRequest) => Reply | Promise<Reply>
 
@@ -75,7 +75,13 @@ async function send(response: ServerResponse, reply: Reply) {
   response.writeHead(200, { "content-type": "text/event-stream" })
   emit("response.created", { response: { id } })
   if ("tool" in reply) {
-    const item = { type: "function_call", call_id: id, name: reply.tool, arguments: JSON.stringify(reply.args) }
+    const item = {
+      type: "function_call",
+      call_id: id,
+      namespace: reply.namespace,
+      name: reply.tool,
+      arguments: JSON.stringify(reply.args),
+    }
     emit("response.output_item.done", { item })
   } else {
     const item = { type: "message", role: "assistant", id: `msg_${id}`, phase: "final_answer", content: [] }

@@ -114,6 +114,7 @@ export const en = {
   failed: (reason: string) => `The turn failed: ${reason}`,
   lost: "Codex or Ally stopped before the turn finished. The thread is safe; send your message again.",
   asksToRun: (folder: string) => `Codex asks to run this in ${folder}:`,
+  asksToCall: (tool: string, server: string) => `Codex asks to call the tool ${tool} of ${server} with:`,
   asksToChange: "Codex asks to change these files:",
   changeKinds: { add: "Add", delete: "Delete", update: "Change" },
   reason: (text: string) => `Its reason: ${text}`,

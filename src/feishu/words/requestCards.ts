@@ -15,13 +15,25 @@ const changeBody = (words: Catalogue, { kind, path, diff }: FileChange): Readonl
   ]
 }
 
-const approvalBody = (words: Catalogue, approval: Approval): ReadonlyArray<Entry> => [
-  ...(approval.kind === "command"
-    ? [
+const proposal = (words: Catalogue, approval: Approval): ReadonlyArray<Entry> => {
+  switch (approval.kind) {
+    case "command":
+      return [
         { text: words.asksToRun(unmistakablePath(approval.folder)) },
         { code: unmistakable(approval.command), language: "bash" },
       ]
-    : [{ text: words.asksToChange }, ...approval.changes.flatMap((change) => changeBody(words, change))]),
+    case "files":
+      return [{ text: words.asksToChange }, ...approval.changes.flatMap((change) => changeBody(words, change))]
+    case "tool":
+      return [
+        { text: words.asksToCall(unmistakablePath(approval.tool), unmistakablePath(approval.server)) },
+        { code: unmistakable(approval.input), language: "json" },
+      ]
+  }
+}
+
+const approvalBody = (words: Catalogue, approval: Approval): ReadonlyArray<Entry> => [
+  ...proposal(words, approval),
   ...(approval.reason === "" ? [] : [{ text: words.reason(oneLine(approval.reason, 500)) }]),
 ]
 

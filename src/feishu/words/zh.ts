@@ -107,6 +107,7 @@ export const zh: typeof en = {
   failed: (reason) => `这一回合失败了：${reason}`,
   lost: "回合结束前 Codex 或 Ally 停止了。会话还在，请重新发送消息。",
   asksToRun: (folder) => `Codex 请求在 ${folder} 运行：`,
+  asksToCall: (tool, server) => `Codex 请求调用 ${server} 的工具 ${tool}，参数如下：`,
   asksToChange: "Codex 请求修改以下文件：",
   changeKinds: { add: "新增", delete: "删除", update: "修改" },
   reason: (text) => `理由：${text}`,

@@ -16,6 +16,7 @@ const useWords = wordsHook({
     titles: {
       command: "Codex asks to run a command",
       files: "Codex asks to change files",
+      tool: "Codex asks to call a tool",
       question: "Codex has a question",
     },
     folder: (path: string) => `In ${path}`,
@@ -27,7 +28,12 @@ const useWords = wordsHook({
     skip: "Skip",
   },
   zh: {
-    titles: { command: "Codex 请求运行命令", files: "Codex 请求修改文件", question: "Codex 有一个问题" },
+    titles: {
+      command: "Codex 请求运行命令",
+      files: "Codex 请求修改文件",
+      tool: "Codex 请求调用工具",
+      question: "Codex 有一个问题",
+    },
     folder: (path) => `目录：${path}`,
     changes: { add: "新增", delete: "删除", update: "修改" },
     approve: "批准",
@@ -69,6 +75,11 @@ const Proposal = ({ ask }: { readonly ask: Approval }): ReactNode => {
         <figure>
           <figcaption>{words.folder(unmistakablePath(ask.folder))}</figcaption>
           <pre>{unmistakable(ask.command)}</pre>
+        </figure>
+      ) : ask.kind === "tool" ? (
+        <figure>
+          <figcaption>{unmistakablePath(`${ask.server} · ${ask.tool}`)}</figcaption>
+          <pre>{unmistakable(ask.input)}</pre>
         </figure>
       ) : (
         ask.changes.map(({ kind, path, diff }, index) => (
