@@ -5,13 +5,12 @@ import { type Item, textOf, type Turn } from "../codex/protocol.ts"
 import { failureOf } from "../codex/turnText.ts"
 import type { Response } from "../domain/ask.ts"
 import type { TurnId } from "../domain/ids.ts"
-import { makeLanes } from "../domain/lanes.ts"
 import { clip } from "../domain/text.ts"
 import type { DeskTurn, Entry } from "../protocol/desk/conversation.ts"
 import { DeskApi } from "../protocol/DeskApi.ts"
 import { Assistants } from "../threads/Assistants.ts"
 import { CodexAccess } from "../threads/CodexAccess.ts"
-import { Conversations, type Sent } from "../threads/Conversations.ts"
+import { Conversations } from "../threads/Conversations.ts"
 import { activityOf } from "../threads/LiveTurns.ts"
 import { ThreadRegistry } from "../threads/ThreadRegistry.ts"
 import { refusing } from "./refusing.ts"
@@ -40,9 +39,6 @@ export const conversation = HttpApiBuilder.group(DeskApi, "conversation", (handl
   Effect.gen(function* () {
     const [assistants, registry] = yield* Effect.all([Assistants, ThreadRegistry])
     const [conversations, access] = yield* Effect.all([Conversations, CodexAccess])
-    const messages = yield* makeLanes<string>()
-    // A message that joins a running turn is in Codex's history only once the model has read it.
-    const taken = new Map<string, Sent>()
 
     const locate = Effect.fnUntraced(function* (handle: string) {
       const thread = yield* registry.byHandle(handle)
@@ -60,14 +56,11 @@ export const conversation = HttpApiBuilder.group(DeskApi, "conversation", (handl
     const send = Effect.fnUntraced(
       function* (handle: string, messageId: string, text: string, recovered: boolean) {
         const { assistant } = yield* locate(handle)
-        const sent =
-          taken.get(messageId) ??
-          (yield* conversations.prompt({ assistant, surface: "desk", handle, messageId, text, recovered }))
-        taken.set(messageId, sent)
+        const sent = yield* conversations.prompt({ assistant, surface: "desk", handle, messageId, text, recovered })
         return { steered: sent.steered }
       },
       // A closed tab must not leave a turn begun and unnoted.
-      (sending, _, messageId) => Effect.flatMap(Effect.forkDaemon(messages.run(messageId, sending)), Fiber.join),
+      (sending) => Effect.flatMap(Effect.forkDaemon(sending), Fiber.join),
     )
 
     const stop = Effect.fnUntraced(function* (handle: string, turn: TurnId) {

@@ -2,6 +2,7 @@ import * as SqlClient from "@effect/sql/SqlClient"
 import type { SqlError } from "@effect/sql/SqlError"
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
+import * as Iterable from "effect/Iterable"
 import * as Layer from "effect/Layer"
 import * as Predicate from "effect/Predicate"
 import * as Schema from "effect/Schema"
@@ -47,7 +48,7 @@ export interface Prompt {
   readonly images?: ReadonlyArray<string> | undefined
   /** The thread that the writer has on screen. Without it, the surface's bound thread, or a new one. */
   readonly handle?: string | undefined
-  /** True for a message left unfinished by an earlier host, which Codex may already have. It is then not sent again. */
+  /** True for a second try, or a message that an earlier host left unfinished. If Codex has it, it is not sent again. */
   readonly recovered: boolean
   /** Runs in the transaction that notes who awaits the answer, before any notice of this turn. */
   readonly alongside?: ((sent: Sent) => Effect.Effect<void, SqlError>) | undefined
@@ -109,6 +110,8 @@ const turnHolding = Effect.fnUntraced(function* (codex: CodexClient, thread: Man
   return holding?.id
 })
 
+const MESSAGES_REMEMBERED = 1000
+
 type Needs =
   | SqlClient.SqlClient
   | ThreadActions
@@ -137,8 +140,8 @@ export const layer: Layer.Layer<Conversations, never, Needs> = Layer.scoped(
     const signal = yield* HostSignal
     const [approvals, audience, live] = yield* Effect.all([Approvals, Audience, LiveTurns])
     const surfaces = yield* makeLanes<string>()
-    // What Codex has taken and the database has yet to note. Its history lacks a steer until the model has read it.
-    const unnoted = new Map<string, TurnId>()
+    // Codex's history lacks a steer until the model has read it, so a second try is first looked for here.
+    const taken = new Map<string, { readonly turn: TurnId; readonly noted?: Sent }>()
 
     const boundThread = (
       assistant: Assistant,
@@ -167,13 +170,14 @@ export const layer: Layer.Layer<Conversations, never, Needs> = Layer.scoped(
 
     const send = Effect.fnUntraced(function* (thread: ManagedThread, prompt: Prompt, created: boolean) {
       const { surface, messageId } = prompt
+      const known = taken.get(messageId)
+      if (known?.noted) return known.noted
       const codex = yield* access.client(prompt.assistant)
       const earlier =
-        unnoted.get(messageId) ??
-        (prompt.recovered && !created ? yield* turnHolding(codex, thread, messageId) : undefined)
+        known?.turn ?? (prompt.recovered && !created ? yield* turnHolding(codex, thread, messageId) : undefined)
       const running = yield* awaited.inThread(thread.id)
       const turn = earlier ?? (yield* startTurn(codex, thread, prompt))
-      unnoted.set(messageId, turn)
+      taken.set(messageId, { turn })
       const { id, handle, assistant } = thread
       const steered = running.some((each) => each.turn === turn)
       const sent: Sent = { handle, created, steered, waiting: approvals.waitsIn(id) }
@@ -185,7 +189,8 @@ export const layer: Layer.Layer<Conversations, never, Needs> = Layer.scoped(
           audience.tell({ assistant, surface, handle, turn, messageId, notice: { _tag: "Working", thread: id } }),
         ]),
       )
-      unnoted.delete(messageId)
+      taken.set(messageId, { turn, noted: sent })
+      for (const oldest of Iterable.take(taken.keys(), taken.size - MESSAGES_REMEMBERED)) taken.delete(oldest)
       // That turn may be over, and then no notification will come for it.
       if (earlier !== undefined) yield* signal.notify
       return sent

@@ -105,6 +105,21 @@ test("a send whose answer was lost keeps its draft, and is not doubled", async (
   expect((await bot.model.request("and then")).userTexts).toEqual(["only once", "and then"])
 })
 
+test("a steer whose answer was lost is not doubled, though Codex's history lacks it", async ({ bot, visit }) => {
+  const { page } = await newThread(visit)
+  const held = bot.model.hold("long work")
+  await say(page, "long work")
+  await bot.model.request("long work")
+  await page.route("**/messages", async (route) => (await route.fetch(), route.abort()), { times: 1 })
+  await composer(page).fill("one steer")
+  await press(page, "Send")
+  await sees(page, "No answer came")
+  await say(page, "one steer")
+  held.release()
+  await sees(page, "echo: one steer")
+  expect((await bot.model.request("one steer")).userTexts).toEqual(["long work", "one steer"])
+})
+
 test("a second try after Codex has crashed warns once, and the third is sent", async ({ bot, visit }) => {
   const { page } = await newThread(visit)
   bot.model.hold("cut short")
