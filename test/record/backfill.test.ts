@@ -50,8 +50,10 @@ it("gives the very events that hooks give, doubles none, and does not end a turn
     yield* Effect.promise(() => world.json(["record", "enable", "--yes"]))
     yield* spawnAppServer(serverOptions(world))
     const ended = new Set()
-    const codex = yield* connect(serverOptions(world).socketPath, ({ notification }) => {
-      if (notification?.method === "turn/completed") ended.add(notification.params.turn.id)
+    const codex = yield* connect(serverOptions(world).socketPath, {
+      onEvent: ({ notification }) => {
+        if (notification?.method === "turn/completed") ended.add(notification.params.turn.id)
+      },
     })
     yield* Effect.promise(async () => {
       const { threadId, begin } = await playEveryKindOfTurn(world, codex, ended)
