@@ -172,7 +172,11 @@ const merged = (ranges: ReadonlyArray<Range>): ReadonlyArray<Range> => {
 }
 
 /** Once every word is found, it looks no further than a snippet's length beyond the first match. */
-const locate = (text: string, search: Search): { readonly ranges: ReadonlyArray<Range>; readonly all: boolean } => {
+const locate = (
+  text: string,
+  search: Search,
+  firstClue: number,
+): { readonly ranges: ReadonlyArray<Range>; readonly all: boolean } => {
   const ranges: Array<Range> = []
   const missing = new Set([...search.words, ...search.runs])
   const inWord: Visit = (word, start, end) => {
@@ -189,21 +193,24 @@ const locate = (text: string, search: Search): { readonly ranges: ReadonlyArray<
       }
     }
   }
-  const { clue } = search
-  clue.lastIndex = 0
-  for (let found; (found = clue.exec(text));) {
-    const [start, end] = pieceAround(text, found.index)
-    if (missing.size === 0 && start > (ranges[0]?.[0] ?? 0) + SNIPPET_LENGTH) break
+  let place: number | undefined = firstClue
+  let reach: number | undefined
+  while (place !== undefined) {
+    const [start, end] = pieceAround(text, place)
     scan(text.slice(start, end), start, inWord, inRun)
-    clue.lastIndex = end
+    const lastShown = Math.min((ranges[0]?.[0] ?? 0) + SNIPPET_LENGTH, text.length - 1)
+    if (missing.size === 0) reach ??= pieceAround(text, lastShown)[1]
+    search.clue.lastIndex = end
+    place = search.clue.exec(text.slice(0, reach))?.index
   }
   return { ranges: merged(ranges), all: missing.size === 0 }
 }
 
 /** One line around the first match, or undefined when the text does not match. */
 export const snippetOf = (text: string, search: Search): Snippet | undefined => {
-  if (text.search(search.clue) < 0) return undefined
-  const { ranges, all } = locate(text, search)
+  const firstClue = text.search(search.clue)
+  if (firstClue < 0) return undefined
+  const { ranges, all } = locate(text, search, firstClue)
   const [first] = ranges
   if (!all || first === undefined) return undefined
   const from = characterStart(text, Math.max(0, first[0] - SNIPPET_LEAD))

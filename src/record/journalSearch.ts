@@ -3,9 +3,9 @@ import type { SqlClient } from "@effect/sql/SqlClient"
 import type { SqlError } from "@effect/sql/SqlError"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { transcode } from "node:buffer"
 import { TaskId } from "../domain/recordIds.ts"
 import type { Snippet } from "../domain/search.ts"
+import { LongText, longText } from "../sql/longText.ts"
 import { rowsOf } from "../sql/rows.ts"
 
 /** Keeps the tasks that match, each with the snippet of its latest match. */
@@ -13,10 +13,7 @@ type Searcher = <Task extends { readonly id: TaskId }>(
   tasks: ReadonlyArray<Task>,
 ) => Effect.Effect<ReadonlyArray<Task & { readonly snippet: Snippet }>, SqlError>
 
-const textRows = rowsOf(Schema.Struct({ task: TaskId, texts: Schema.Uint8ArrayFromSelf }))
-
-/** Outside ASCII this is several times quicker than the driver's decoding. */
-const decode = (utf8: Uint8Array): string => transcode(utf8, "utf8", "utf16le").toString("utf16le")
+const textRows = rowsOf(Schema.Struct({ task: TaskId, texts: LongText }))
 
 export const searcher: (sql: SqlClient, typed: string) => Effect.Effect<Searcher> = Effect.fnUntraced(
   function* (sql, typed) {
@@ -25,16 +22,17 @@ export const searcher: (sql: SqlClient, typed: string) => Effect.Effect<Searcher
     if (search === undefined) return () => Effect.succeed([])
     const firstMatch = (texts: ReadonlyArray<string>): Snippet | undefined =>
       texts.reduce<Snippet | undefined>((found, text) => found ?? snippetOf(text, search), undefined)
+    // A row for each event would cost more than searching it. A stored text holds no NUL (`storable`).
+    const joined = longText(sql, "group_concat(text, char(0) ORDER BY source_seq DESC)")
 
     return Effect.fnUntraced(function* (tasks) {
-      // A row for each event would cost more than searching it. A stored text holds no NUL (`storable`).
       const rows = yield* textRows(sql`
-        SELECT task, CAST(group_concat(text, char(0) ORDER BY source_seq DESC) AS BLOB) AS texts FROM events
+        SELECT task, ${joined} AS texts FROM events
         WHERE ${sql.in(
           "task",
           tasks.map(({ id }) => id),
         )} AND bytes > 0 GROUP BY task`)
-      const snippets = new Map(rows.map(({ task, texts }) => [task, firstMatch(decode(texts).split("\0"))]))
+      const snippets = new Map(rows.map(({ task, texts }) => [task, firstMatch(texts.split("\0"))]))
       return tasks.flatMap((task) => {
         const snippet = snippets.get(task.id)
         return snippet === undefined ? [] : { ...task, snippet }

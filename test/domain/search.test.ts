@@ -45,6 +45,11 @@ test("a snippet is one short line of whole characters", () => {
   expect(snippetOf(text, search)?.text).toMatch(/^…😀{10} needle 😀{50,70}…$/u)
 })
 
+test("a word at a snippet's end is marked as far as it is shown, and only if the whole word matches", () => {
+  expect(found(`needle${" ".repeat(151)}needle`, "needle")).toEqual(["needle", "nee"])
+  expect(found(`needle${" ".repeat(149)}needlework`, "needle")).toEqual(["needle"])
+})
+
 test("a text that matches has all the tokens of the search, and matches itself", () => {
   const text = fc.array(fc.constantFrom(..."aAbB1_ Ａ登录页𠮷ｶﾞΣé。"), { maxLength: 12 }).map((list) => list.join(""))
   const property = fc.property(text, fc.nat(12), fc.nat(12), (text, from, to) => {

@@ -6,6 +6,7 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { TaskId } from "../../domain/recordIds.ts"
 import { type Search, type Snippet, snippetOf } from "../../domain/search.ts"
+import { LongText, longText } from "../../sql/longText.ts"
 import { prepared } from "../../sql/prepared.ts"
 import { rowsOf } from "../../sql/rows.ts"
 import type { Visibility } from "../repo/Visibility.ts"
@@ -45,7 +46,7 @@ export interface Judge {
 const TEXTS_AT_ONCE = 128
 
 const candidateRows = rowsOf(Schema.Struct({ task: TaskId, pks: PkList }))
-const textRows = rowsOf(Schema.Struct({ task: TaskId, pk: Schema.Number, text: Schema.String }))
+const textRows = rowsOf(Schema.Struct({ task: TaskId, pk: Schema.Number, text: LongText }))
 
 const descending = (a: number, b: number): number => b - a
 const newestFirst = (a: { readonly pk: number }, b: { readonly pk: number }): number => b.pk - a.pk
@@ -81,7 +82,9 @@ export const makeJudge = (sql: SqlClient, view: Visibility, search: Search, wher
       const firsts = open.slice(0, room).flatMap((pks) => pks.slice(0, depth))
       const asked = new Set(firsts.sort(descending).slice(0, room))
       const texts = yield* textRows(
-        prepared(sql`SELECT l.task, e.pk, e.text FROM ${visible([...asked])}`.withoutTransform),
+        prepared(
+          sql`SELECT l.task, e.pk, ${longText(sql, "e.text")} AS text FROM ${visible([...asked])}`.withoutTransform,
+        ),
       )
       // The events from which their lead need not be followed further.
       const ends = new Set<number>()

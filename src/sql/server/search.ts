@@ -31,9 +31,12 @@ export const search: Migration = Effect.flatMap(SqlClient.SqlClient, (sql) =>
       Effect.zipRight(
         tables("BIGSERIAL", "BYTEA"),
         // Hashes do not compress, a bucket is quickest to read from its row, and statistics would keep deleted tokens.
-        statements(`
-          ALTER TABLE search_buckets ALTER postings SET STORAGE EXTERNAL, ALTER postings SET STATISTICS 0,
-            SET (toast_tuple_target = 8160)`),
+        statements(
+          `ALTER TABLE search_buckets ALTER postings SET STORAGE EXTERNAL, ALTER postings SET STATISTICS 0,
+            SET (toast_tuple_target = 8160)`,
+          // A search reads dozens of texts. This keeps each in its row while it fits a page, and still compresses it.
+          `ALTER TABLE events ALTER text SET STORAGE MAIN`,
+        ),
       ),
     orElse: () => tables("INTEGER", "BLOB"),
   }),
