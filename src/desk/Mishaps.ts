@@ -35,6 +35,6 @@ export const layer: Layer.Layer<Mishaps | Audience, never, Audience> = Layer.eff
         }
       })
     }
-    return Context.make(Mishaps, { inThread }).pipe(Context.add(Audience, { tell }))
+    return Context.make(Mishaps, { inThread }).pipe(Context.add(Audience, { ...others, tell }))
   }),
 )

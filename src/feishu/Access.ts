@@ -32,7 +32,7 @@ export class Access extends Context.Tag("ally/feishu/Access")<
     readonly people: (assistant: AssistantName, role?: Role) => Effect.Effect<ReadonlyArray<string>, SqlError>
     /** Nothing for a stranger. */
     readonly roleOf: (assistant: AssistantName, openId: string) => Effect.Effect<Role | undefined, SqlError>
-    /** Whether a chat may be told things unasked: it is a group, or the private chat of someone still allowed. */
+    /** Whether the bot may speak in a chat: it is a group, or the private chat of someone still allowed. */
     readonly reaches: (assistant: AssistantName, surface: ChatSurface) => Effect.Effect<boolean, SqlError>
     /** Gives the role, by default `allowed`, in place of any other. */
     readonly allow: (assistant: AssistantName, openId: string, role?: Role) => Effect.Effect<void, SqlError>
@@ -82,9 +82,7 @@ export const make: Effect.Effect<Access["Type"], never, SqlClient.SqlClient> = E
     }),
 
     reaches: Effect.fn("Access.reaches")(function* (assistant, surface) {
-      const rows = yield* sql`
-        SELECT 1 FROM feishu_chats WHERE assistant = ${assistant} AND surface = ${surface} AND (person IS NULL OR person IN (
-          SELECT open_id FROM feishu_people WHERE assistant = ${assistant} AND role = 'allowed'))`
+      const rows = yield* sql`SELECT 1 FROM feishu_reached_chats WHERE assistant = ${assistant} AND surface = ${surface}`
       return rows.length > 0
     }),
 

@@ -23,6 +23,12 @@ import { FeishuError } from "./FeishuError.ts"
 import { splitMarkdown } from "./outbound/markdownParts.ts"
 import { Block, maxPartBytes, split, toBlocks } from "./outbound/post.ts"
 
+type Say = (
+  assistant: AssistantName,
+  surface: ChatSurface,
+  words: (catalogue: Catalogue) => string,
+) => Effect.Effect<void, SqlError>
+
 type Show = (
   assistant: AssistantName,
   surface: ChatSurface,
@@ -30,16 +36,17 @@ type Show = (
   card: (catalogue: Catalogue) => Card,
 ) => Effect.Effect<void, SqlError>
 
-/** What the bot has yet to say. A reply outlives outages and restarts, and keeps its place in its chat. */
+/**
+ * What the bot has yet to say. A reply outlives outages and restarts, and keeps its place in its chat. It is dropped if,
+ * when its turn comes, the chat is a private one whose person is not allowed.
+ */
 export class Replies extends Context.Tag("ally/feishu/Replies")<
   Replies,
   {
     /** Queues a reply in the assistant's language. Inside a transaction, it leaves only if that commits. */
-    readonly say: (
-      assistant: AssistantName,
-      surface: ChatSurface,
-      words: (catalogue: Catalogue) => string,
-    ) => Effect.Effect<void, SqlError>
+    readonly say: Say
+    /** Like `say`, but is sent whoever is in the chat. For words that tell nothing of any thread. */
+    readonly sayToAnyone: Say
     /** Queues Markdown of any length as `say` does, in as many cards as it needs. */
     readonly answer: (
       assistant: AssistantName,
@@ -70,7 +77,7 @@ const maxAnswerBytes = maxPartBytes - 2000
 /** A card is queued by its id, so whichever version is newest when its turn comes is the one sent. */
 const Payload = Schema.parseJson(
   Schema.Union(
-    Schema.Struct({ blocks: Schema.Array(Block) }),
+    Schema.Struct({ blocks: Schema.Array(Block), toAnyone: Schema.Boolean }),
     Schema.Struct({ fixed: Card }),
     Schema.Struct({ card: Schema.String, forShow: Schema.Boolean }),
   ),
@@ -82,6 +89,7 @@ const lineRows = rowsOf(Line)
 const replyRow = firstRowOf(
   Schema.Struct({
     surface: ChatSurface,
+    /** Null where the bot may not speak. */
     lastMessageId: Schema.NullOr(Schema.String),
     uuid: Schema.String,
     payload: Payload,
@@ -113,18 +121,8 @@ export const make: Effect.Effect<Replies["Type"], never, SqlClient.SqlClient | C
       return refusal
     })
 
-    /** Sends a queue's oldest reply, and says whether there was one. */
-    const sendOldest = Effect.fn("Replies.sendOldest")(function* ({ assistant, chatId, forShow }: Line) {
-      const reply = yield* replyRow(sql`
-        SELECT surface, last_message_id AS lastMessageId, uuid, payload
-        FROM feishu_replies LEFT JOIN feishu_chats USING (assistant, surface)
-        WHERE assistant = ${assistant} AND chat_id = ${chatId} AND for_show = ${Number(forShow)} ORDER BY id LIMIT 1`)
-      if (reply === undefined) return false
-
-      const { surface, lastMessageId, uuid, payload } = reply
-      const topicAnchor = chatOf(surface).topicId === undefined ? undefined : (lastMessageId ?? undefined)
+    const send = Effect.fnUntraced(function* (assistant: AssistantName, to: Address, payload: Payload) {
       const app = yield* connections.get(assistant)
-      const to = { chatId, topicAnchor, uuid }
       const sending: Effect.Effect<FeishuError | undefined, FeishuError | SqlError> =
         "card" in payload
           ? sendCard(app, to, payload.card)
@@ -133,6 +131,21 @@ export const make: Effect.Effect<Replies["Type"], never, SqlClient.SqlClient | C
             : deliver.post(app, to, payload.blocks)
       const refusal = yield* Effect.tapError(sending, (error) => connections.reportError(assistant, error.message))
       yield* connections.reportError(assistant, refusal?.message ?? null)
+    })
+
+    /** Sends or drops a queue's oldest reply, and says whether there was one. */
+    const sendOldest = Effect.fn("Replies.sendOldest")(function* ({ assistant, chatId, forShow }: Line) {
+      const reply = yield* replyRow(sql`
+        SELECT surface, last_message_id AS lastMessageId, uuid, payload
+        FROM feishu_replies LEFT JOIN feishu_reached_chats USING (assistant, surface)
+        WHERE assistant = ${assistant} AND chat_id = ${chatId} AND for_show = ${Number(forShow)} ORDER BY id LIMIT 1`)
+      if (reply === undefined) return false
+
+      const { surface, lastMessageId, uuid, payload } = reply
+      const topicAnchor = chatOf(surface).topicId === undefined ? undefined : (lastMessageId ?? undefined)
+      if (lastMessageId !== null || ("toAnyone" in payload && payload.toAnyone)) {
+        yield* send(assistant, { chatId, topicAnchor, uuid }, payload)
+      } else if ("card" in payload) yield* cards.forget(payload.card)
       yield* sql`DELETE FROM feishu_replies WHERE assistant = ${assistant} AND chat_id = ${chatId} AND uuid = ${uuid}`
       return true
     })
@@ -177,6 +190,13 @@ export const make: Effect.Effect<Replies["Type"], never, SqlClient.SqlClient | C
         Effect.withSpan("Replies.enqueue"),
       )
 
+    const saying =
+      ({ toAnyone }: { readonly toAnyone: boolean }): Say =>
+      (assistant, surface, text) =>
+        enqueue(assistant, surface, (words) =>
+          Effect.succeed(split(toBlocks(text(words)), maxPartBytes).map((blocks) => ({ blocks, toAnyone }))),
+        )
+
     const showing =
       (ifNew: "create" | "skip"): Show =>
       (assistant, surface, key, card) =>
@@ -187,10 +207,8 @@ export const make: Effect.Effect<Replies["Type"], never, SqlClient.SqlClient | C
         )
 
     return Replies.of({
-      say: (assistant, surface, text) =>
-        enqueue(assistant, surface, (words) =>
-          Effect.succeed(split(toBlocks(text(words)), maxPartBytes).map((blocks) => ({ blocks }))),
-        ),
+      say: saying({ toAnyone: false }),
+      sayToAnyone: saying({ toAnyone: true }),
       answer: (assistant, surface, title, text) => {
         const cardsOfAnswer = splitMarkdown(text, maxAnswerBytes).map((markdown, index, { length }): Card => ({
           title: length === 1 ? title : `${title} ${index + 1}/${length}`,

@@ -24,11 +24,12 @@ import { keepSockets } from "./sockets.ts"
 import * as TurnReports from "./TurnReports.ts"
 import { startWorker, type WorkerNeeds } from "./inbound/worker.ts"
 
-const audience: Layer.Layer<Audience, never, Replies.Replies | TurnReports.TurnReports | SqlClient.SqlClient> =
+const audience: Layer.Layer<Audience, never, Replies.Replies | TurnReports.TurnReports | Access.Access> =
   Layer.effect(
     Audience,
-    Effect.map(Effect.all([TurnReports.TurnReports, makeAlerts]), ([turns, alert]) =>
+    Effect.map(Effect.all([TurnReports.TurnReports, makeAlerts, Access.Access]), ([turns, alert, access]) =>
       Audience.of({
+reaches: (assistant, surface) => (isChat(surface) ? access.reaches(assistant, surface) : Effect.succeed(true)),
         tell: (telling) => {
           const { surface, notice } = telling
           if (!isChat(surface)) return Effect.void
@@ -45,7 +46,7 @@ export const outbound: Layer.Layer<
   SqlError,
   SqlClient.SqlClient | LiveTurns | AwaitedTurns
 > = audience.pipe(
-  Layer.provide(TurnReports.layer),
+  Layer.provide([TurnReports.layer, Access.layer]),
   Layer.provideMerge(Replies.layer),
   Layer.provideMerge(Layer.merge(Connections.layer, FeishuApi.layer)),
 )

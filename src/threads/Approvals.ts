@@ -72,7 +72,10 @@ export class Approvals extends Context.Tag("ally/Approvals")<
     readonly forget: (thread: ThreadId) => Effect.Effect<void, SqlError>
     /** Drops the requests of app-servers that have died. */
     readonly dropDead: Effect.Effect<void, SqlError>
-    /** Shows the thread's oldest request to its owner, if the host speaks for that, and declines what cannot be shown. */
+    /**
+     * Shows the thread's oldest request to its owner, if the host speaks for that. Declines what cannot be shown, and all
+     * that waits for an owner who is out of reach.
+     */
     readonly present: (thread: ManagedThread) => Effect.Effect<void, SqlError>
     /** What the thread's owner is being asked now. */
     readonly shownIn: (thread: ThreadId) => Shown | undefined
@@ -130,14 +133,17 @@ export const make: Effect.Effect<Approvals["Type"], never, Audience | OwnerArbit
   })
 
   // One at a time per thread, so that a bare `/approve` has one meaning.
-  const present = Effect.fn("Approvals.present")(function* ({ id, owner }: ManagedThread) {
+  const present = Effect.fn("Approvals.present")(function* ({ id, assistant, owner }: ManagedThread) {
+    if (oldestIn(id) === undefined) return
+    const reached = !isHosted(owner) || (yield* audience.reaches(assistant, owner))
     for (const open of requests) {
       if (open.thread.id !== id || !open.codex.isOpen()) continue
-      if (open.shown?.surface === owner) return
-      yield* takeDown(open, "moved")
+      const stays = open.shown?.surface === owner
+      if (stays && reached) return
+      yield* takeDown(open, stays ? "withdrawn" : "moved")
       if (!isHosted(owner)) return
       const ask = asksIn(open)[open.responses.length]
-      if (ask !== undefined) return yield* show(open, owner, ask)
+      if (ask !== undefined && reached) return yield* show(open, owner, ask)
       requests.delete(open)
       yield* open.codex.respond(open.request.id, declineReply(open.request))
       yield* tell(open, owner, { _tag: "RequestDeclined", method: open.request.method })

@@ -44,5 +44,7 @@ export class Audience extends Context.Tag("ally/Audience")<
   {
     /** Queues the notice durably. It may run inside a transaction, so it sends nothing itself. */
     readonly tell: (telling: Telling) => Effect.Effect<void, SqlError>
+    /** Whether anyone is there to be told. Not so in the private chat of a person who has been shut out. */
+    readonly reaches: (assistant: AssistantName, surface: HostedSurface) => Effect.Effect<boolean, SqlError>
   }
 >() {}

@@ -75,6 +75,7 @@ const setUp = Effect.fnUntraced(function* (progress: Progress = "sparing") {
   const secrets = { appSecret: Redacted.make(feishu.appSecret), webhook: null }
   const app = { assistant, appId: feishu.appId, origin: feishu.url, botId: "ou_bot", language: "en", progress } as const
   yield* Context.get(services, Connections.Connections).save({ ...app, ...secrets })
+  yield* sql`INSERT INTO feishu_chats ${sql.insert({ assistant, surface, last_message_id: "om_1" })}`
 
   const replies = Context.get(services, Replies.Replies)
   const { tell } = Context.get(services, TurnReports.TurnReports)

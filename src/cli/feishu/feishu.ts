@@ -90,6 +90,7 @@ const allow = command(
         : `${openId} will be able to read the threads of ${assistant} and run code on this machine.`,
     )
     yield* (yield* Access).allow(assistant, openId, input.guest ? "guest" : "allowed")
+    yield* (yield* HostSignal).notify
     yield* showPeople(assistant, `${openId} can talk to the bot${input.guest ? " as a guest" : ""}.`)
   }),
 )
@@ -104,7 +105,13 @@ const deny = command(
     const access = yield* Access
     const wasAllowed = (yield* access.roleOf(assistant, openId)) !== undefined
     yield* access.deny(assistant, openId)
-    yield* showPeople(assistant, wasAllowed ? `${openId} is shut out.` : `${openId} was not allowed; nothing changed.`)
+    yield* (yield* HostSignal).notify
+    yield* showPeople(
+      assistant,
+      wasAllowed
+        ? `${openId} is shut out. Their private chat hears nothing more, and what Codex asks there is declined.`
+        : `${openId} was not allowed; nothing changed.`,
+    )
   }),
 )
 

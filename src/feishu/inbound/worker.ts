@@ -15,6 +15,7 @@ import { Connections } from "../Connections.ts"
 import { FeishuApi } from "../FeishuApi.ts"
 import { admission, isHeard } from "./guests.ts"
 import { type Entry, Inbox, surfaceOf } from "../Inbox.ts"
+import { Replies } from "../Replies.ts"
 import { lateness } from "./lateness.ts"
 import { holdsMore } from "./message.ts"
 
@@ -41,6 +42,7 @@ export const startWorker: Effect.Effect<void, never, WorkerNeeds | Scope.Scope> 
   const connections = yield* Connections
   const bindings = yield* BindingService
   const api = yield* FeishuApi
+  const replies = yield* Replies
   const { answer, perform } = yield* makeChatActions
   const [groups, surfaces] = [yield* makeLanes<string>(), yield* makeLanes<string>()]
 
@@ -51,8 +53,11 @@ export const startWorker: Effect.Effect<void, never, WorkerNeeds | Scope.Scope> 
       command._tag === "Pair" && !message.inGroup
         ? yield* access.redeem(assistant, message.sender, command.code)
         : "closed"
-    if (outcome === "closed") yield* inbox.discard(entry)
-    else yield* answer(entry, ({ words }) => (outcome === "paired" ? words.paired : words.pairingRefused))
+    yield* inbox.discard(entry)
+    if (outcome === "closed") return
+    yield* replies.sayToAnyone(assistant, surfaceOf(message), (words) =>
+      outcome === "paired" ? words.paired : words.pairingRefused,
+    )
   }, sql.withTransaction)
 
   /**

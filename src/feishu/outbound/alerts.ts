@@ -1,12 +1,10 @@
 /** Tells a chat of what calls for a person: Codex's requests, and news of the threads that it watches. */
-import type * as SqlClient from "@effect/sql/SqlClient"
 import type { SqlError } from "@effect/sql/SqlError"
 import * as Effect from "effect/Effect"
 import { randomId } from "../../domain/digest.ts"
 import { logFailure } from "../../domain/logFailure.ts"
 import type { ChatSurface } from "../../domain/surface.ts"
 import type { Notice, Telling } from "../../threads/Audience.ts"
-import * as Access from "../Access.ts"
 import { Replies } from "../Replies.ts"
 import { askedCard, settledCard } from "../words/requestCards.ts"
 import { watchedCard } from "../words/threadCards.ts"
@@ -20,9 +18,8 @@ export type TellAlert = (telling: Telling, surface: ChatSurface, alert: Alert) =
 
 const requestKey = (request: string): string => `request ${request}`
 
-export const makeAlerts: Effect.Effect<TellAlert, never, Replies | SqlClient.SqlClient> = Effect.gen(function* () {
+export const makeAlerts: Effect.Effect<TellAlert, never, Replies> = Effect.gen(function* () {
   const replies = yield* Replies
-  const access = yield* Access.make
 
   // Requests die with their host, and their cards must not outlive them.
   yield* replies
@@ -53,7 +50,7 @@ export const makeAlerts: Effect.Effect<TellAlert, never, Replies | SqlClient.Sql
           .show(assistant, surface, `watched ${turn ?? randomId()}`, (words) =>
             watchedCard({ words, surface }, handle, alert),
           )
-          .pipe(Effect.whenEffect(access.reaches(assistant, surface)), Effect.asVoid)
+          
     }
   }
 })

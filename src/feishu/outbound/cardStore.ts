@@ -58,6 +58,8 @@ export interface CardStore {
   /** The card as it is to be sent now. */
   readonly beginSending: (id: string) => Effect.Effect<StoredCard | undefined, SqlError>
   readonly endSending: (id: string, outcome: Delivered) => Effect.Effect<void, SqlError>
+  /** For a card that will not be sent. Its buttons then do nothing. */
+  readonly forget: (id: string) => Effect.Effect<void, SqlError>
   readonly clicked: (assistant: AssistantName, value: unknown) => Effect.Effect<Click | undefined, SqlError>
   readonly withButtons: (keyPrefix: string) => Effect.Effect<ReadonlyArray<OpenCard>, SqlError>
 }
@@ -113,6 +115,8 @@ export const makeCardStore: Effect.Effect<CardStore, never, SqlClient.SqlClient>
       const columns = { delivered, message_id: messageId, spilled: encodeStrings(spilled), first_tried: null }
       yield* sql`UPDATE feishu_cards SET ${sql.update(columns)} WHERE id = ${id}`
     }),
+
+    forget: (id) => Effect.asVoid(sql`DELETE FROM feishu_cards WHERE id = ${id}`),
 
     clicked: Effect.fn("cardStore.clicked")(function* (assistant, value) {
       if (!isButtonValue(value)) return undefined

@@ -36,6 +36,11 @@ export const feishu: Migration = statements(
     rebound_at INTEGER,
     PRIMARY KEY (assistant, surface)
   ) STRICT`,
+  // Where the bot may speak: in a group, and in the private chat of someone who is still allowed.
+  `CREATE VIEW feishu_reached_chats AS
+    SELECT assistant, surface, last_message_id FROM feishu_chats AS chat
+    WHERE person IS NULL OR EXISTS (
+      SELECT 1 FROM feishu_people WHERE assistant = chat.assistant AND open_id = chat.person AND role = 'allowed')`,
   // A settled row keeps its id, to recognise duplicates, and loses its message.
   `CREATE TABLE feishu_inbox (
     id INTEGER PRIMARY KEY,
