@@ -50,6 +50,9 @@ export class Inbox extends Context.Tag("ally/feishu/Inbox")<
     readonly settle: (entry: Entry) => Effect.Effect<void, SqlError>
     /** Notes that this settled message chose its chat's thread, which makes earlier messages late. */
     readonly noteRebinding: (entry: Entry) => Effect.Effect<void, SqlError>
+    /** Notes Feishu's word that this message lies outside any topic, so that its group is not a group of topics. */
+    readonly noteOrdinaryGroup: (entry: Entry) => Effect.Effect<void, SqlError>
+    readonly isInOrdinaryGroup: (entry: Entry) => Effect.Effect<boolean, SqlError>
     /** What is known of a chat or topic, if anyone has been heard there. */
     readonly history: (
       assistant: AssistantName,
@@ -121,6 +124,18 @@ export const make: Effect.Effect<Inbox["Type"], SqlError, SqlClient.SqlClient | 
       yield* sql`
         UPDATE feishu_chats SET rebound_at = max(coalesce(rebound_at, 0), ${message.writtenAt})
         WHERE assistant = ${assistant} AND surface = ${surfaceOf(message)}`
+    }),
+
+    noteOrdinaryGroup: Effect.fn("Inbox.noteOrdinaryGroup")(function* ({ assistant, message }) {
+      yield* sql`
+        INSERT OR IGNORE INTO feishu_ordinary_groups (assistant, chat_id)
+        SELECT assistant, ${message.chatId} FROM feishu_apps WHERE assistant = ${assistant}`
+    }),
+
+    isInOrdinaryGroup: Effect.fn("Inbox.isInOrdinaryGroup")(function* ({ assistant, message }) {
+      const rows = yield* sql`
+        SELECT 1 FROM feishu_ordinary_groups WHERE assistant = ${assistant} AND chat_id = ${message.chatId}`
+      return rows.length > 0
     }),
 
     history: Effect.fn("Inbox.history")((assistant, surface) =>

@@ -102,6 +102,28 @@ test("waits for Feishu to name a first message's topic, and takes no outage for 
   expect(group.replies).toEqual([])
 })
 
+test.for([
+  ["a missing scope", 99991672],
+  ["a refusal", 230001],
+] as const)("asks again for a group's topic after %s", async ([, code], { bot, group }) => {
+  bot.feishu.inject({ endpoint: "get", code })
+  await group.ask("/status")
+  const opening = group.topic(`omt_${code}`).compose("/help")
+  delete opening.event.message.thread_id
+  await bot.feishu.deliver(opening)
+  const help = await bot.feishu.until(() =>
+    bot.feishu.replies.find(({ chatId, text }) => chatId === group.chatId && text.includes("/help: this list")),
+  )
+  expect(help.topicId).toBe(`omt_${code}`)
+})
+
+test("asks only once whether a group is an ordinary one", async ({ bot, group }) => {
+  const before = bot.feishu.calls.length
+  await group.ask("/status")
+  await group.ask("/status")
+  expect(bot.feishu.calls.slice(before).filter(({ endpoint }) => endpoint === "get")).toHaveLength(1)
+})
+
 test("stops a stalled turn and carries on in the same thread, and reports a failed one", async ({ bot, chat }) => {
   bot.model.hold("stall")
   await chat.send("stall")

@@ -61,21 +61,22 @@ export const startWorker: Effect.Effect<void, never, WorkerNeeds | Scope.Scope> 
   }, sql.withTransaction)
 
   /**
-   * The event for a topic's first message may name no topic. A group that has had a message outside any topic is an
-   * ordinary one, so it is asked about only once.
+   * The event for a topic's first message may name no topic. Feishu is asked until it has placed one of the group's
+   * messages outside any topic, which makes the group an ordinary one. A click takes its place from its card.
    */
   const withTopic = Effect.fn("worker.withTopic")(function* (entry: Entry) {
     const { assistant, message } = entry
-    if (message.topicId !== undefined || (yield* inbox.history(assistant, surfaceOf(message)))) return entry
+    if (message.topicId !== undefined || entry.action !== null || (yield* inbox.isInOrdinaryGroup(entry))) return entry
     if (!isHeard(yield* access.roleOf(assistant, message.sender), true)) return entry
     const topicId = yield* connections.get(assistant).pipe(
       Effect.flatMap((app) => api.message(app, message.id)),
-      // A guess would last: all later topics would then begin in one thread.
+      // A guess could put a topic's first message in the group's own thread.
       Effect.retry({
         schedule: patiently,
         while: (error) => error._tag === "FeishuError" && error.reason === "Unavailable",
       }),
       Effect.map((found) => found.thread_id || undefined),
+      Effect.tap((found) => (found === undefined ? inbox.noteOrdinaryGroup(entry) : Effect.void)),
       Effect.catchTag("FeishuError", "FeishuNotConnected", () => Effect.succeed(undefined)),
     )
     return { ...entry, message: { ...message, topicId } }

@@ -41,6 +41,12 @@ export const feishu: Migration = statements(
     SELECT assistant, surface, last_message_id FROM feishu_chats AS chat
     WHERE person IS NULL OR EXISTS (
       SELECT 1 FROM feishu_people WHERE assistant = chat.assistant AND open_id = chat.person AND role = 'allowed')`,
+  // Groups of which Feishu has said that a message lay outside any topic.
+  `CREATE TABLE feishu_ordinary_groups (
+    assistant TEXT NOT NULL REFERENCES feishu_apps (assistant) ON DELETE CASCADE,
+    chat_id TEXT NOT NULL,
+    PRIMARY KEY (assistant, chat_id)
+  ) STRICT`,
   // A settled row keeps its id, to recognise duplicates, and loses its message.
   `CREATE TABLE feishu_inbox (
     id INTEGER PRIMARY KEY,
