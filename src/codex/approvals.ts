@@ -4,6 +4,7 @@ import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import type { Ask, FileChange, Response } from "../domain/ask.ts"
 import { ThreadId } from "../domain/ids.ts"
+import { oneLine } from "../domain/text.ts"
 import type { Reply, ServerRequest } from "./CodexClient.ts"
 import { maybe, REFUSED } from "./protocol.ts"
 
@@ -89,6 +90,23 @@ export const asksOf = (
     default:
       return []
   }
+}
+
+const decodeWords = Schema.decodeUnknownOption(
+  Schema.Struct({
+    serverName: maybeText,
+    message: maybeText,
+    reason: maybeText,
+    command: maybeText,
+    questions: maybe(Schema.Array(Schema.Struct({ question: Schema.String }))),
+  }),
+)
+
+/** A line by which a person can know a request that is not shown, in the request's own words. Empty if it has none. */
+export const gistOf = (request: ServerRequest): string => {
+  const words = Option.getOrUndefined(decodeWords(request.params))
+  const said = words?.message || words?.reason || words?.command || words?.questions?.[0]?.question
+  return oneLine([words?.serverName, said].filter(Boolean).join(": "), 200)
 }
 
 const decisionReply = (decision: Response): Reply => ({ result: { decision } })

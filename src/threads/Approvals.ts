@@ -3,7 +3,7 @@ import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import * as Schema from "effect/Schema"
-import { asksOf, declineReply, replyOf } from "../codex/approvals.ts"
+import { asksOf, declineReply, gistOf, replyOf } from "../codex/approvals.ts"
 import type { CodexClient, ServerRequest } from "../codex/CodexClient.ts"
 import type { RequestId } from "../codex/protocol.ts"
 import { type Ask, type FileChange, type Response, responseTo } from "../domain/ask.ts"
@@ -146,7 +146,7 @@ export const make: Effect.Effect<Approvals["Type"], never, Audience | OwnerArbit
       if (ask !== undefined && reached) return yield* show(open, owner, ask)
       requests.delete(open)
       yield* open.codex.respond(open.request.id, declineReply(open.request))
-      yield* tell(open, owner, { _tag: "RequestDeclined", method: open.request.method })
+      yield* tell(open, owner, { _tag: "RequestDeclined", gist: gistOf(open.request) })
     }
   })
 

@@ -23,8 +23,8 @@ export type Notice =
   | { readonly _tag: "Settled"; readonly request: string; readonly ask: Ask; readonly outcome: Outcome }
   /** News of a thread that the surface only watches. `text` is the answer, where the surface may read it. */
   | { readonly _tag: "Watched"; readonly event: WatchedEvent; readonly owner: Surface; readonly text: string }
-  /** Codex asked something that cannot be shown here, such as a tool's own form, and was told no. */
-  | { readonly _tag: "RequestDeclined"; readonly method: string }
+  /** Codex asked something that cannot be shown here, such as a tool's own form, and was told no. `gist` may be empty. */
+  | { readonly _tag: "RequestDeclined"; readonly gist: string }
 
 export interface Telling {
   readonly assistant: AssistantName

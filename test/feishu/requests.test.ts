@@ -149,7 +149,9 @@ test("a kind of request that a chat cannot show is declined, and the turn goes o
   await group.ask(`/watch ${await startThread(chat)}`)
   const ask = { tool: "request_permissions", args: { reason: "To fetch", permissions: { network: { enabled: true } } } }
   bot.model.script("go online", ({ toolOutput }) => (toolOutput === undefined ? ask : { text: "stayed offline" }))
-  expect(await chat.ask("go online", { expect: "told no" })).toContain("item/permissions/requestApproval")
+  const told = await chat.ask("go online", { expect: "told no" })
+  expect(told).toContain("“To fetch”")
+  expect(told).not.toContain("requestApproval")
   await chat.next("stayed offline")
   expect((await group.next()).text).toContain("A turn finished")
 })

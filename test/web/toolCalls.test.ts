@@ -35,6 +35,6 @@ test("the desk approves a tool's call, and says that it declined a tool's own fo
   expect(await bot.model.toolOutput("deploy preview")).toContain("deployed to preview")
 
   await say(page, "survey us")
-  await sees(page, "was told no")
+  await sees(page, "cannot show (“ops: Where?”), and was told no")
   expect(await bot.model.toolOutput("survey us")).toContain("the form got decline")
 })

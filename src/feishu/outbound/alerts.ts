@@ -44,7 +44,7 @@ export const makeAlerts: Effect.Effect<TellAlert, never, Replies> = Effect.gen(f
           settledCard(words, askedCard(words, handle, alert.request, alert.ask), alert.outcome),
         )
       case "RequestDeclined":
-        return replies.say(assistant, surface, (words) => `[${handle}]\n${words.requestDeclined(alert.method)}`)
+        return replies.say(assistant, surface, (words) => `[${handle}]\n${words.requestDeclined(alert.gist)}`)
       case "Watched":
         return replies
           .show(assistant, surface, `watched ${turn ?? randomId()}`, (words) =>

@@ -129,8 +129,8 @@ export const en = {
     withdrawn: "This request no longer waits.",
   },
   answered: (answer: string) => `Answered: ${answer}`,
-  requestDeclined: (method: string) =>
-    `Codex asked for something that a chat cannot answer (${method}) and was told no. Send /codex to go on in the terminal.`,
+  requestDeclined: (gist: string) =>
+    `Codex asked for something that a chat cannot answer${gist && ` (“${gist}”)`} and was told no. Send /codex to go on in the terminal.`,
 
   progress: {
     states: { working: "Working", done: "Done", stopped: "Stopped", failed: "Failed", gone: "No longer followed here" },

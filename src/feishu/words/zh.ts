@@ -122,8 +122,8 @@ export const zh: typeof en = {
     withdrawn: "这个请求已结束。",
   },
   answered: (answer) => `已回答：${answer}`,
-  requestDeclined: (method) =>
-    `Codex 提出了无法在聊天里回应的请求（${method}），已代为拒绝。发送 /codex 可回到终端继续。`,
+  requestDeclined: (gist) =>
+    `Codex 提出了无法在聊天里回应的请求${gist && `（“${gist}”）`}，已代为拒绝。发送 /codex 可回到终端继续。`,
 
   progress: {
     states: { working: "处理中", done: "已完成", stopped: "已停止", failed: "失败", gone: "这里不再跟进" },

@@ -53,7 +53,7 @@ export type OpenRequest = typeof OpenRequest.Type
 /** What befell the desk's latest turn that Codex's history does not tell. */
 export const Mishap = Schema.Union(
   Schema.TaggedStruct("TurnLost", {}),
-  Schema.TaggedStruct("RequestDeclined", { method: Schema.String }),
+  Schema.TaggedStruct("RequestDeclined", { gist: Schema.String }),
 )
 export type Mishap = typeof Mishap.Type
 

@@ -32,7 +32,7 @@ const useWords = wordsHook({
     waitsHere: "Waiting for your answer",
     waitsElsewhere: "Codex is waiting for an answer. Take over to give it here.",
     lost: "Codex or the host stopped during the last turn, so it has no answer. Send your message again.",
-    declined: (method: string) => `Codex asked for something that the desk cannot show (${method}), and was told no.`,
+    declined: (gist: string) => `Codex asked for something that the desk cannot show${gist && ` (“${gist}”)`}, and was told no.`,
   },
   zh: {
     nothing: "还没有对话",
@@ -49,7 +49,7 @@ const useWords = wordsHook({
     waitsHere: "等待你的答复",
     waitsElsewhere: "Codex 正在等待答复，接管后可在这里处理。",
     lost: "上一个回合进行中 Codex 或主机停止了，因此没有回答。请重新发送消息。",
-    declined: (method) => `Codex 提出了工作台无法显示的请求（${method}），已被拒绝。`,
+    declined: (gist) => `Codex 提出了工作台无法显示的请求${gist && `（“${gist}”）`}，已被拒绝。`,
   },
 })
 
@@ -123,7 +123,7 @@ export const Conversation = ({ thread }: { readonly thread: Thread }): ReactNode
             live.mishaps.map((mishap, index) => (
               <p key={index} className="notice warning" role="alert">
                 <CircleAlert />
-                {mishap._tag === "TurnLost" ? words.lost : words.declined(mishap.method)}
+                {mishap._tag === "TurnLost" ? words.lost : words.declined(mishap.gist)}
               </p>
             ))}
           {live.request && <RequestCard key={live.request.key} handle={handle} request={live.request} />}
