@@ -17,12 +17,12 @@ import { firstRowOf, rowsOf } from "../sql/rows.ts"
 export const codeLife: Duration.Duration = Duration.minutes(10)
 const maxGuesses = 5
 
-/** `closed`: no code is on offer, so the sender is owed no answer. */
-export type Redemption = "paired" | "refused" | "closed"
-
 /** A guest may do less: see `inbound/guests.ts`. */
 export const Role = Schema.Literal("allowed", "guest")
 export type Role = typeof Role.Type
+
+/** The role that a code gave. `closed`: no code is on offer, so the sender is owed no answer. */
+export type Redemption = Role | "refused" | "closed"
 
 /** Who may talk to an assistant's bot, and so run code on this machine. Nobody may at first. */
 export class Access extends Context.Tag("ally/feishu/Access")<
@@ -37,13 +37,14 @@ export class Access extends Context.Tag("ally/feishu/Access")<
     /** Gives the role, by default `allowed`, in place of any other. */
     readonly allow: (assistant: AssistantName, openId: string, role?: Role) => Effect.Effect<void, SqlError>
     readonly deny: (assistant: AssistantName, openId: string) => Effect.Effect<void, SqlError>
-    /** Makes a one-time code, and voids any earlier one. */
+    /** Makes a one-time code for the role, by default `allowed`, and voids any earlier one. */
     readonly offerCode: (
       assistant: AssistantName,
+      role?: Role,
     ) => Effect.Effect<{ readonly code: Redacted.Redacted; readonly expiresAt: number }, SqlError>
     /** Voids the code if it is the one typed. For a code that was sent where it cannot be redeemed. */
     readonly withdrawCode: (assistant: AssistantName, typed: string) => Effect.Effect<void, SqlError>
-    /** Allows `openId` if it typed the code in time. Anything else uses up one of the code's few guesses. */
+    /** Gives `openId` the code's role if it typed the code in time. Anything else uses up one of a few guesses. */
     readonly redeem: (assistant: AssistantName, openId: string, typed: string) => Effect.Effect<Redemption, SqlError>
   }
 >() {}
@@ -56,7 +57,7 @@ const readCode = (typed: string): string => foldTyped(typed).replace(/[\s`\p{P}]
 
 const personRows = rowsOf(Schema.Struct({ openId: Schema.String }))
 const roleRow = firstRowOf(Schema.Struct({ role: Role }))
-const offerRow = firstRowOf(Schema.Struct({ code: Schema.String, expiresAt: Schema.Number }))
+const offerRow = firstRowOf(Schema.Struct({ code: Schema.String, role: Role, expiresAt: Schema.Number }))
 
 export const make: Effect.Effect<Access["Type"], never, SqlClient.SqlClient> = Effect.gen(function* () {
   const sql = yield* SqlClient.SqlClient
@@ -90,10 +91,10 @@ export const make: Effect.Effect<Access["Type"], never, SqlClient.SqlClient> = E
       yield* sql`DELETE FROM feishu_people WHERE assistant = ${assistant} AND open_id = ${openId}`
     }),
 
-    offerCode: Effect.fn("Access.offerCode")(function* (assistant) {
+    offerCode: Effect.fn("Access.offerCode")(function* (assistant, role = "allowed") {
       const code = yield* randomCode
       const expiresAt = (yield* Clock.currentTimeMillis) + Duration.toMillis(codeLife)
-      const offer = { assistant, code, expires_at: expiresAt, guesses_left: maxGuesses }
+      const offer = { assistant, code, role, expires_at: expiresAt, guesses_left: maxGuesses }
       yield* sql`REPLACE INTO feishu_pairings ${sql.insert(offer)}`
       return { code: Redacted.make(code), expiresAt }
     }),
@@ -105,13 +106,13 @@ export const make: Effect.Effect<Access["Type"], never, SqlClient.SqlClient> = E
     redeem: Effect.fn("Access.redeem")(function* (assistant, openId, typed) {
       const offer = yield* offerRow(sql`
         UPDATE feishu_pairings SET guesses_left = guesses_left - 1 WHERE assistant = ${assistant} AND guesses_left > 0
-        RETURNING code, expires_at AS expiresAt`)
+        RETURNING code, role, expires_at AS expiresAt`)
       if (offer === undefined) return "closed"
       const right = sameSecret(readCode(typed), offer.code)
       if (!right || (yield* Clock.currentTimeMillis) > offer.expiresAt) return "refused"
       yield* sql`DELETE FROM feishu_pairings WHERE assistant = ${assistant}`
-      yield* allow(assistant, openId)
-      return "paired"
+      yield* allow(assistant, openId, offer.role)
+      return offer.role
     }, sql.withTransaction),
   })
 })

@@ -66,3 +66,14 @@ test("a request that waits for someone who becomes a guest is declined, and so i
   expect(files.filter((file) => existsSync(join(bot.workspace, file)))).toEqual([])
   expect(JSON.stringify([leaver.replies, leaver.progress])).not.toMatch(/second.txt|gave up/)
 })
+
+test("a code from `pair --guest` makes a guest, who is then heard only in groups", async ({ bot, group }) => {
+  const visitor = bot.feishu.privateChat("ou_visitor")
+  const { code } = await bot.json(["feishu", "pair", "--guest"])
+  expect(await visitor.ask(`/pair ${code}`)).toContain("as a guest")
+  const { allowed, guests } = await bot.json(["feishu", "people"])
+  expect([allowed.includes(visitor.user), guests.includes(visitor.user)]).toEqual([false, true])
+  await visitor.send("/threads")
+  expect(await group.ask("/new", { from: visitor.user })).toContain("A guest can")
+  expect(visitor.replies).toHaveLength(1)
+})

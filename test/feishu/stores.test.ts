@@ -58,7 +58,7 @@ layer(Layer.provideMerge(Layer.merge(Access.layer, Connections.layer), database)
         yield* TestClock.adjust(seconds * 1000)
         return yield* access.redeem(assistant, `ou_${seconds}`, Redacted.value(code))
       })
-      expect([yield* redeemAfter(601), yield* redeemAfter(599)]).toEqual(["refused", "paired"])
+      expect([yield* redeemAfter(601), yield* redeemAfter(599)]).toEqual(["refused", "allowed"])
       expect(yield* access.people(assistant)).toEqual(["ou_599"])
     }),
   )

@@ -32,21 +32,25 @@ const disconnect = command(
   }),
 )
 
+const guestOption = switchOption("guest", "Only as a guest, who acts only in groups and approves nothing")
+const guestPowers = "prompt Codex in groups, and so do on this machine all that Codex may do without an approval"
+
 const pair = command(
   "pair",
   "Print a one-time code that lets a person in",
-  { assistant: assistantOption },
+  { assistant: assistantOption, guest: guestOption },
   Effect.fn("feishu pair")(function* (input) {
     const { assistant } = yield* connected(input.assistant)
     const status = yield* statusOf(assistant)
-    const offer = yield* (yield* Access).offerCode(assistant)
+    const role = input.guest ? "guest" : "allowed"
+    const offer = yield* (yield* Access).offerCode(assistant, role)
     const code = Redacted.value(offer.code)
     yield* result(
-      { assistant, code, expiresAt: new Date(offer.expiresAt).toISOString() },
+      { assistant, code, role, expiresAt: new Date(offer.expiresAt).toISOString() },
       [
-        `Send this to the bot in a private chat within ${Duration.toMinutes(codeLife)} minutes:`,
+        `${input.guest ? "Have your guest send" : "Send"} this to the bot in a private chat within ${Duration.toMinutes(codeLife)} minutes:`,
         `  /pair ${code}`,
-        `It works once. Whoever sends it can run code on this machine.${obstacle(status)}`,
+        `It works once. Whoever sends it can ${input.guest ? guestPowers : "run code on this machine"}.${obstacle(status)}`,
       ].join("\n\n"),
     )
   }),
@@ -80,13 +84,13 @@ const person = {
 const allow = command(
   "allow",
   "Let a person talk to the bot",
-  { ...person, guest: switchOption("guest", "Only as a guest, who acts only in groups and approves nothing") },
+  { ...person, guest: guestOption },
   Effect.fn("feishu allow")(function* (input) {
     const { assistant } = yield* connected(input.assistant)
     const openId = yield* readOpenId(input.openId)
     yield* consent(
       input.guest
-        ? `${openId} will be able to prompt Codex in groups, and so do on this machine all that Codex may do without an approval.`
+        ? `${openId} will be able to ${guestPowers}.`
         : `${openId} will be able to read the threads of ${assistant} and run code on this machine.`,
     )
     yield* (yield* Access).allow(assistant, openId, input.guest ? "guest" : "allowed")

@@ -55,9 +55,7 @@ export const startWorker: Effect.Effect<void, never, WorkerNeeds | Scope.Scope> 
         : "closed"
     yield* inbox.discard(entry)
     if (outcome === "closed") return
-    yield* replies.sayToAnyone(assistant, surfaceOf(message), (words) =>
-      outcome === "paired" ? words.paired : words.pairingRefused,
-    )
+    yield* replies.sayToAnyone(assistant, surfaceOf(message), (words) => words.pairing[outcome])
   }, sql.withTransaction)
 
   /**

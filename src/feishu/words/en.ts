@@ -38,9 +38,12 @@ export const en = {
     `Ally stopped while handling “${text}”, and it may not have run. Send it again if you still want it.`,
   internalError: "Ally failed on that message. Run `ally doctor` on the computer, then send it again.",
 
-  paired: "Paired. Write to me to start a thread, or send /help.",
+  pairing: {
+    allowed: "Paired. Write to me to start a thread, or send /help.",
+    guest: "Paired as a guest. Mention me in a group to work on its threads. I do not answer guests in private.",
+    refused: "That code is wrong or has expired. Run `ally feishu pair` for a new one.",
+  },
   alreadyAllowed: "You can already use this bot. Send /help for the commands.",
-  pairingRefused: "That code is wrong or has expired. Run `ally feishu pair` for a new one.",
 
   created: (handle: string, folder: string) => `Started thread ${handle} in ${folder}. Send your first message.`,
   tookOver: (thread: string) => `This chat now writes to ${thread}.`,

@@ -38,9 +38,12 @@ export const zh: typeof en = {
   abandoned: (text) => `Ally 在处理“${text}”时停止了，它可能没有执行。如仍需要，请重新发送。`,
   internalError: "Ally 处理这条消息时出错。请在电脑上运行 `ally doctor`，然后重新发送。",
 
-  paired: "配对成功。直接发消息即可开始会话，或发送 /help。",
+  pairing: {
+    allowed: "配对成功。直接发消息即可开始会话，或发送 /help。",
+    guest: "已作为访客配对。在群里 @ 我即可使用该群的会话，私聊不会得到回复。",
+    refused: "配对码不正确或已过期。请运行 `ally feishu pair` 重新获取。",
+  },
   alreadyAllowed: "你已经可以使用这个机器人了。发送 /help 查看命令。",
-  pairingRefused: "配对码不正确或已过期。请运行 `ally feishu pair` 重新获取。",
 
   created: (handle, folder) => `已在 ${folder} 新建会话 ${handle}。请发送第一条消息。`,
   tookOver: (thread) => `本聊天已接管 ${thread}。`,

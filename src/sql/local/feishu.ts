@@ -24,6 +24,7 @@ export const feishu: Migration = statements(
   `CREATE TABLE feishu_pairings (
     assistant TEXT PRIMARY KEY REFERENCES feishu_apps (assistant) ON DELETE CASCADE,
     code TEXT NOT NULL,
+    role TEXT NOT NULL,
     expires_at INTEGER NOT NULL,
     guesses_left INTEGER NOT NULL
   ) STRICT`,
