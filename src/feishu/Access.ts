@@ -83,7 +83,8 @@ export const make: Effect.Effect<Access["Type"], never, SqlClient.SqlClient> = E
     }),
 
     reaches: Effect.fn("Access.reaches")(function* (assistant, surface) {
-      const rows = yield* sql`SELECT 1 FROM feishu_reached_chats WHERE assistant = ${assistant} AND surface = ${surface}`
+      const rows =
+        yield* sql`SELECT 1 FROM feishu_reached_chats WHERE assistant = ${assistant} AND surface = ${surface}`
       return rows.length > 0
     }),
 

@@ -24,21 +24,20 @@ import { keepSockets } from "./sockets.ts"
 import * as TurnReports from "./TurnReports.ts"
 import { startWorker, type WorkerNeeds } from "./inbound/worker.ts"
 
-const audience: Layer.Layer<Audience, never, Replies.Replies | TurnReports.TurnReports | Access.Access> =
-  Layer.effect(
-    Audience,
-    Effect.map(Effect.all([TurnReports.TurnReports, makeAlerts, Access.Access]), ([turns, alert, access]) =>
-      Audience.of({
-reaches: (assistant, surface) => (isChat(surface) ? access.reaches(assistant, surface) : Effect.succeed(true)),
-        tell: (telling) => {
-          const { surface, notice } = telling
-          if (!isChat(surface)) return Effect.void
-          if (isAlert(notice)) return alert(telling, surface, notice)
-          return turns.tell({ ...telling, surface }, notice)
-        },
-      }),
-    ),
-  )
+const audience: Layer.Layer<Audience, never, Replies.Replies | TurnReports.TurnReports | Access.Access> = Layer.effect(
+  Audience,
+  Effect.map(Effect.all([TurnReports.TurnReports, makeAlerts, Access.Access]), ([turns, alert, access]) =>
+    Audience.of({
+      reaches: (assistant, surface) => (isChat(surface) ? access.reaches(assistant, surface) : Effect.succeed(true)),
+      tell: (telling) => {
+        const { surface, notice } = telling
+        if (!isChat(surface)) return Effect.void
+        if (isAlert(notice)) return alert(telling, surface, notice)
+        return turns.tell({ ...telling, surface }, notice)
+      },
+    }),
+  ),
+)
 
 /** The reply queue, and the `Audience` that feeds it. */
 export const outbound: Layer.Layer<

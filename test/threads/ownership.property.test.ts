@@ -116,7 +116,11 @@ const inHost = (work, tell = () => Effect.void) =>
     const host = AssistantMaker.layer.pipe(
       Layer.provide(Layer.succeed(AssistantMaker.NewHomes, { prepare: () => Effect.void })),
       Layer.provideMerge(hostedThreads),
-      Layer.provide([LocalDatabase.layer, NodeFileSystem.layer, Layer.succeed(Audience, { tell, reaches: () => Effect.succeed(true) })]),
+      Layer.provide([
+        LocalDatabase.layer,
+        NodeFileSystem.layer,
+        Layer.succeed(Audience, { tell, reaches: () => Effect.succeed(true) }),
+      ]),
     )
     yield* work(world).pipe(
       Effect.scoped,

@@ -46,11 +46,9 @@ export const makeAlerts: Effect.Effect<TellAlert, never, Replies> = Effect.gen(f
       case "RequestDeclined":
         return replies.say(assistant, surface, (words) => `[${handle}]\n${words.requestDeclined(alert.gist)}`)
       case "Watched":
-        return replies
-          .show(assistant, surface, `watched ${turn ?? randomId()}`, (words) =>
-            watchedCard({ words, surface }, handle, alert),
-          )
-          
+        return replies.show(assistant, surface, `watched ${turn ?? randomId()}`, (words) =>
+          watchedCard({ words, surface }, handle, alert),
+        )
     }
   }
 })

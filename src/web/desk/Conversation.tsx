@@ -32,7 +32,8 @@ const useWords = wordsHook({
     waitsHere: "Waiting for your answer",
     waitsElsewhere: "Codex is waiting for an answer. Take over to give it here.",
     lost: "Codex or the host stopped during the last turn, so it has no answer. Send your message again.",
-    declined: (gist: string) => `Codex asked for something that the desk cannot show${gist && ` (“${gist}”)`}, and was told no.`,
+    declined: (gist: string) =>
+      `Codex asked for something that the desk cannot show${gist && ` (“${gist}”)`}, and was told no.`,
   },
   zh: {
     nothing: "还没有对话",
