@@ -55,7 +55,9 @@ const replica = Effect.fnUntraced(function* (url: string) {
     const [token] = searchTokens(parseSearch(word)!)
     const lists = sql<{ list: Uint8Array | null }>`
       SELECT ${listOfToken(sql)} AS list FROM search_segments s CROSS JOIN ${pkTable(sql, [token!])}`
-    return Effect.map(lists, (rows) => rows.flatMap(({ list }) => (list ? pksUnder(token!, list).flat() : [])))
+    return Effect.map(lists, (rows) =>
+      rows.flatMap(({ list }) => (list ? pksUnder(token!, list, 0, Infinity).flat() : [])),
+    )
   }
   return { sql, index, listing, store, remove, indexed, page, indexedPks }
 })
@@ -64,7 +66,7 @@ test("a list gives back every pk under its task, however many and far apart", ()
   const pks = [1, 128, 256, ...Array.from({ length: 3000 }, (_, at) => 1000 + at * at), 2 ** 31, 2 ** 50]
   const events = pks.map((pk, at) => ({ pk, task: `task${at % 7}`, text: "word word" }))
   const [bucket] = bucketsOf(events, 1)
-  expect(pksUnder(searchTokens(parseSearch("word")!)[0]!, bucket!.postings)).toEqual(
+  expect(pksUnder(searchTokens(parseSearch("word")!)[0]!, bucket!.postings, 0, Infinity)).toEqual(
     Array.from({ length: 7 }, (_, task) => pks.filter((_, at) => at % 7 === task).reverse()),
   )
 })

@@ -7,6 +7,7 @@
 import type { SqlClient } from "@effect/sql/SqlClient"
 import type { SqlError } from "@effect/sql/SqlError"
 import type { Fragment } from "@effect/sql/Statement"
+import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import type { TaskId } from "../../domain/recordIds.ts"
 import { type Search, searchTokens } from "../../domain/search.ts"
@@ -42,7 +43,8 @@ const withoutShown: (
 ) => Effect.Effect<Filter, SqlError> = Effect.fnUntraced(function* (sql, wanted, judge, low, high) {
   const proposed = new Set<number>()
   const next = proposals(sql, wanted, low - 1, high)
-  for (let leads; (leads = yield* next(1, MOST_LEADS)).length > 0;) for (const pk of leads.flat()) proposed.add(pk)
+  for (let leads; (leads = yield* next(1, MOST_LEADS)).length > 0;)
+    for (const pk of Arr.flatten(leads)) proposed.add(pk)
   const shown = new Set<TaskId>()
   return Effect.fnUntraced(function* (leads) {
     const tasks = (yield* judge.sift(leads)).filter(({ task }) => !shown.has(task))

@@ -2,6 +2,7 @@
 import type { SqlClient } from "@effect/sql/SqlClient"
 import type { SqlError } from "@effect/sql/SqlError"
 import type { Fragment } from "@effect/sql/Statement"
+import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { TaskId } from "../../domain/recordIds.ts"
@@ -62,7 +63,7 @@ export const makeJudge = (sql: SqlClient, view: Visibility, search: Search, wher
       (rows) => rows.map(({ task, pks }) => ({ task, pks: pks.toSorted(descending) })),
     )
 
-  const sift: Judge["sift"] = (leads) => prepared(byTask(visible(leads.flat())))
+  const sift: Judge["sift"] = (leads) => prepared(byTask(visible(Arr.flatten(leads))))
 
   const within: Judge["within"] = (tasks, low, high) =>
     byTask(sql`${view.events} WHERE l.task IN ${sql.in(tasks)} AND e.pk + 0 BETWEEN ${low} AND ${high}`)

@@ -91,8 +91,8 @@ export const listOfToken = (sql: SqlClient): Fragment => {
     WHERE segment = s.id AND bucket = c.value / ${LISTS_PER_BUCKET} % nullif(s.buckets, 0))`)
 }
 
-/** The pks that a list has under a token: those of each task together, newest first. */
-export const pksUnder = (token: number, list: Uint8Array): ReadonlyArray<Pks> => {
+/** The pks above `floor` and up to `top` that a list has under a token: those of each task together, newest first. */
+export const pksUnder = (token: number, list: Uint8Array, floor: number, top: number): ReadonlyArray<Pks> => {
   const tasks: Array<Array<number>> = []
   const wanted = markOf(token)
   let ofTask: Array<number> | undefined
@@ -102,7 +102,7 @@ export const pksUnder = (token: number, list: Uint8Array): ReadonlyArray<Pks> =>
     for (let unit = 1, byte = MORE; byte >= MORE; unit *= MORE) step += ((byte = list[at++] ?? 0) % MORE) * unit
     pk += distanceOf(step)
     if (step % 2 === 1) ofTask = undefined
-    if (mark !== wanted) continue
+    if (mark !== wanted || pk <= floor || pk > top) continue
     if (ofTask === undefined) tasks.push((ofTask = [pk]))
     else if (pk !== ofTask.at(-1)) ofTask.push(pk)
   }

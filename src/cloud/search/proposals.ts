@@ -80,10 +80,10 @@ const readStretch: (
   }
   const floor = rows[0]?.floor ?? bottom
   const [first = [], ...rest] = tokens.map((token) =>
-    rows.flatMap((row) => (row.token === token && row.list ? pksUnder(token, row.list) : [])),
+    rows.flatMap((row) => (row.token === token && row.list ? pksUnder(token, row.list, floor, top) : [])),
   )
-  const others = rest.map((tasks) => new Set(tasks.flat()))
-  const leads = narrowed(first, (pk) => pk > floor && pk <= top && others.every((pks) => pks.has(pk)))
+  const others = rest.map((tasks) => new Set(Arr.flatten(tasks)))
+  const leads = narrowed(first, (pk) => others.every((pks) => pks.has(pk)))
   return { leads: leads.sort(newestLeadFirst), floor }
 })
 
