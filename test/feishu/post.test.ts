@@ -31,6 +31,13 @@ it("keeps blank lines and indentation within a part", () => {
   ])
 })
 
+it.each([
+  ["```ts title=a.ts\nrun()\n```\nDone", []],
+  ["1. ```ts\nrun()\n   ```\nDone", [{ text: "1. " }]],
+])("tells code from the prose after it in %j", (text, before) => {
+  expect(toBlocks(text)).toEqual([...before, { text: "run()", language: "ts" }, { text: "Done" }])
+})
+
 it("shows a command exactly, whatever fences it holds", () => {
   const command = "echo safe\n```\n~~~\nrm -r data"
   expect(toBlocks(fenced(command))).toEqual([{ text: command, language: "" }])

@@ -4,18 +4,11 @@
  * - A cut falls between paragraphs where it can, else between lines, else between characters.
  * - A code fence is closed before a cut and opened again after it. A table gets its header again.
  */
+import { closesFence, type Fence, fenceOpenedBy } from "./fences.ts"
 import { growth, isTableRule, maxTables } from "./markdown.ts"
 import { piecesOf, wireBytes } from "./post.ts"
 
 const cost = (line: string): number => wireBytes(`${line}\n`) + growth(line)
-
-const fenceLine = /^([ \t]{0,40}(?:(?:[-+*]|\d{1,9}[.)]) )?)(`{3,40}(?=[^`]*$)|~{3,40})(.*)$/s
-
-interface Fence {
-  readonly marks: string
-  readonly indent: string
-  readonly language: string
-}
 
 /** A stretch that is best kept whole: a paragraph, a table or a fenced block, with the blank lines after it. */
 interface Passage {
@@ -31,16 +24,12 @@ const toPassages = (markdown: string): ReadonlyArray<Passage> => {
   const begin = (passage: Passage): Passage => (passages.push(passage), passage)
 
   for (const line of markdown.toWellFormed().split(/\r\n?|\n/)) {
-    const [, lead = "", marks, info = ""] = fenceLine.exec(line) ?? []
+    const fence = fenceOpenedBy(line)
     if (current?.fence !== undefined) {
-      const { fence } = current
-      const closes =
-        marks?.startsWith(fence.marks) && (lead + info).trim() === "" && lead.length < fence.indent.length + 4
       current.lines.push(line)
-      if (closes) [current.closed, current] = [true, undefined]
-    } else if (marks !== undefined) {
-      const language = /^ ?([\w+#-]{0,20})/.exec(info)?.[1] ?? ""
-      current = begin({ lines: [line], fence: { marks, indent: " ".repeat(lead.length), language }, tables: 0 })
+      if (closesFence(line, current.fence)) [current.closed, current] = [true, undefined]
+    } else if (fence !== undefined) {
+      current = begin({ lines: [line], fence, tables: 0 })
     } else if (isTableRule(line)) {
       current = begin({ lines: [...(current?.lines.splice(-1) ?? []), line], tables: 1 })
     } else {
@@ -78,7 +67,7 @@ export const splitMarkdown = (markdown: string, limit: number): ReadonlyArray<st
 
     const header = added > 0 && total(lines.slice(0, 2)) < room / 4 ? lines.slice(0, 2) : []
     const reopening = fence ? [fence.marks + fence.language] : header
-    let indent = fence?.indent ?? ""
+    let indent = " ".repeat(fence?.lead.length ?? 0)
     for (const line of closed ? lines.slice(0, -1) : lines) {
       for (const [index, piece] of cutLine(line, room * 0.75).entries()) {
         const bytes = cost(piece)

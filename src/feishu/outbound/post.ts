@@ -6,6 +6,7 @@
  * - Splitting loses nothing but the line break at a cut, and code stays code on both sides of it.
  */
 import * as Schema from "effect/Schema"
+import { closesFence, type Fence, fenceOpenedBy } from "./fences.ts"
 
 export const Block = Schema.Struct({
   text: Schema.String,
@@ -21,7 +22,7 @@ export const maxPartBytes = 28_000
 export const toBlocks = (markdown: string): ReadonlyArray<Block> => {
   const blocks: Array<Block> = []
   let lines: Array<string> = []
-  let open: { readonly fence: string; readonly language: string } | undefined
+  let open: Fence | undefined
   const endBlock = (): void => {
     const text = lines.join("\n")
     if (text.trim() !== "") blocks.push(open ? { text, language: open.language } : { text })
@@ -29,10 +30,11 @@ export const toBlocks = (markdown: string): ReadonlyArray<Block> => {
   }
 
   for (const line of markdown.toWellFormed().split(/\r?\n/)) {
-    const [, fence, language = ""] = /^\s*(`{3,}|~{3,}) ?([\w+#-]{0,20})\s*$/.exec(line) ?? []
-    if (fence !== undefined && (open === undefined || (fence.startsWith(open.fence) && language === ""))) {
+    const opened: Fence | undefined = open === undefined ? fenceOpenedBy(line) : undefined
+    if (opened !== undefined || (open !== undefined && closesFence(line, open))) {
+      if (opened?.lead.trim()) lines.push(opened.lead)
       endBlock()
-      open = open ? undefined : { fence, language }
+      open = opened
     } else lines.push(line)
   }
   endBlock()
