@@ -9,7 +9,7 @@ const Reason = Schema.Literal(
   "TooLong",
   /** The tenant's content audit refused the text. */
   "Audited",
-  /** The message replied to was withdrawn. */
+  /** The message replied to was withdrawn, or takes no replies. */
   "AnchorGone",
   /** No call succeeds until somebody mends the app's set-up. */
   "Misconfigured",
@@ -43,7 +43,13 @@ const reasons: Readonly<Record<number, Reason>> = {
   230022: "Audited",
   230028: "Audited",
   230011: "AnchorGone",
+  230019: "AnchorGone",
+  230050: "AnchorGone",
+  230054: "AnchorGone",
+  230071: "AnchorGone",
+  230072: "AnchorGone",
   230110: "AnchorGone",
+  230111: "AnchorGone",
 }
 
 const reconnect = "Run `ally feishu connect` with the values from the developer console."
@@ -54,6 +60,10 @@ const setUpFaults: Readonly<Record<number, string>> = {
   10014: `Feishu refused the app secret. ${reconnect}`,
   230002: "The bot is not a member of the chat. Add it to the group again.",
   230006: "The app has no bot. Add the bot feature in the developer console and publish a version.",
+  230013: "The app is not available to this person. Add them to its availability in the developer console and publish a version.",
+  230018: "The group's settings keep the bot from posting. Ask the group's owner to allow it.",
+  230027: "The app lacks a permission. Reading a quote in a group needs `im:message.group_msg`, and an external group needs external sharing. Add it in the developer console and publish a version.",
+  230035: "The bot may not post in the chat. It is muted or blocked there, or the tenant forbids it.",
   99991403: "The tenant has used up this month's API calls. Raise the quota in the admin console, or wait.",
   99991672:
     "The app lacks a permission. Add `im:message:send_as_bot` and `im:message:readonly` in the developer console and publish a version.",

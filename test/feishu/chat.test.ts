@@ -1,5 +1,6 @@
 import { once } from "node:events"
 import { expect } from "vitest"
+import { eventually } from "../support/eventually.ts"
 import { sharedBot } from "./sharedBot.ts"
 
 const test = sharedBot()
@@ -122,6 +123,29 @@ test("asks only once whether a group is an ordinary one", async ({ bot, group })
   await group.ask("/status")
   await group.ask("/status")
   expect(bot.feishu.calls.slice(before).filter(({ endpoint }) => endpoint === "get")).toHaveLength(1)
+})
+
+test("answers in the group when Feishu takes no reply to a topic's message", async ({ bot, group }) => {
+  for (const code of [230019, 230050, 230054, 230071, 230072, 230111]) {
+    const mend = bot.feishu.inject({ code, times: Infinity, when: ({ path }) => path.endsWith("/reply") })
+    await group.topic("omt_closed").send(`/no${code}`)
+    await group.next(`/no${code}`, 8000).finally(mend)
+  }
+})
+
+test("keeps a reply for a group that has muted the bot", async ({ bot, group }) => {
+  const mend = bot.feishu.inject({ code: 230035, times: Infinity, when: ({ chatId }) => chatId === group.chatId })
+  await group.send("/first")
+  await eventually(async () => (await bot.json(["status"])).assistants[0].feishu.error?.includes("230035"))
+  mend()
+  await group.ask("/second", { expect: "/second" })
+  expect(group.replies.map(({ text }) => /\/\w+/.exec(text)![0])).toEqual(["/first", "/second"])
+})
+
+test("names the scope that a quote in a group needs", async ({ bot, group }) => {
+  await group.ask("/status")
+  bot.feishu.inject({ endpoint: "get", code: 230027 })
+  expect(await group.ask("why?", { message: { parent_id: "om_quoted" } })).toContain("im:message.group_msg")
 })
 
 test("stops a stalled turn and carries on in the same thread, and reports a failed one", async ({ bot, chat }) => {
