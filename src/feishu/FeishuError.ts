@@ -60,9 +60,11 @@ const setUpFaults: Readonly<Record<number, string>> = {
   10014: `Feishu refused the app secret. ${reconnect}`,
   230002: "The bot is not a member of the chat. Add it to the group again.",
   230006: "The app has no bot. Add the bot feature in the developer console and publish a version.",
-  230013: "The app is not available to this person. Add them to its availability in the developer console and publish a version.",
+  230013:
+    "The app is not available to this person. Add them to its availability in the developer console and publish a version.",
   230018: "The group's settings keep the bot from posting. Ask the group's owner to allow it.",
-  230027: "The app lacks a permission. Reading a quote in a group needs `im:message.group_msg`, and an external group needs external sharing. Add it in the developer console and publish a version.",
+  230027:
+    "The app lacks a permission. Reading a quote in a group needs `im:message.group_msg`, and an external group needs external sharing. Add it in the developer console and publish a version.",
   230035: "The bot may not post in the chat. It is muted or blocked there, or the tenant forbids it.",
   99991403: "The tenant has used up this month's API calls. Raise the quota in the admin console, or wait.",
   99991672:

@@ -72,6 +72,14 @@ it("what cannot be passed on whole is refused by name, and leaves nothing behind
   expect(bot.model.requests.length).toBe(before)
 })
 
+it("an image is never dropped unsaid, beside a command or for coming late", async () => {
+  const chat = bot.feishu.privateChat(AUTHOR, "oc_unsaid")
+  const content = [[{ tag: "text", text: "/new" }], [{ tag: "img", image_key: "img_1" }]]
+  expect.soft(await chat.ask("", ofKind("post", { content }))).toContain("nothing was done")
+  const late = ofKind("image", { image_key: "img_1" }, { writtenAt: Date.now() - 3600_000 })
+  expect(await chat.ask("", late)).toContain("“image” was written")
+})
+
 it("a file is saved privately outside the workspace, whatever its name, and is gone after a week", async () => {
   bot.feishu.resources.set("file_log", Buffer.from("第一行\n"))
   const chat = bot.feishu.privateChat(AUTHOR, "oc_file")

@@ -44,7 +44,7 @@ export type Command = Data.TaggedEnum<{
   Unwatch: { readonly handle: string | undefined }
   Help: {}
   Pair: { readonly code: string }
-  /** A command without the words that it needs, or with some that it does not take. */
+  /** A command without the words that it needs, or with something that it does not take. */
   Misused: { readonly name: CommandName }
   /** A word after a slash that names no command. */
   Unknown: { readonly name: string; readonly meant: CommandName | undefined }
@@ -116,7 +116,8 @@ const parseNamed = (name: CommandName, rest: string): Command => {
 const couldFollow = (name: CommandName, rest: string): boolean =>
   name === "answer" || name === "rename" || (wordsOf(rest).length <= 2 && parseNamed(name, rest)._tag !== "Misused")
 
-export const parseCommand = (text: string): Command => {
+/** No command takes an image. `/pair` is read all the same, since a code that a group has seen must be voided. */
+export const parseCommand = (text: string, { withImages = false } = {}): Command => {
   // Copying from a chat brings invisible characters along.
   const visible = text.replace(/[\u200b\u2060\ufeff]/g, "").trim()
   // A second slash or a dot in the first word makes it a path, and so a prompt. Chinese needs no space before it.
@@ -126,7 +127,7 @@ export const parseCommand = (text: string): Command => {
   const [, typed = "", rest = ""] = match
   const word = foldTyped(typed)
   const name = names.find((each) => each === word)
-  if (name !== undefined) return parseNamed(name, rest)
+  if (name !== undefined) return withImages && name !== "pair" ? Command.Misused({ name }) : parseNamed(name, rest)
 
   const meant = likelyMeant(word, names)
   const slip = !rootFolders.has(word) && (rest === "" || (meant !== undefined && couldFollow(meant, rest)))

@@ -1,6 +1,7 @@
 /** Turns Feishu's `im.message.receive_v1` event into the plain message that the rest of the bridge works on. */
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
+import { oneLine } from "../../domain/text.ts"
 import { Content, optional, readContent } from "./content.ts"
 
 /** Feishu's ids go into URL paths and surface names, so they may hold no separator. */
@@ -78,3 +79,7 @@ export const addressedTo = (botId: string, event: MessageEvent): Option.Option<M
 /** Whether a message with no text still has something for Codex. */
 export const holdsMore = ({ attachments, unsupported, parentId, topicId }: Message): boolean =>
   attachments.length > 0 || unsupported !== undefined || (parentId !== undefined && topicId === undefined)
+
+/** Enough of a message for its writer to know it by. */
+export const excerptOf = ({ text, attachments, unsupported }: Message): string =>
+  oneLine(text || attachments[0]?.name || unsupported || "…", 40)

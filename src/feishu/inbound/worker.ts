@@ -5,7 +5,6 @@ import * as Effect from "effect/Effect"
 import * as Schedule from "effect/Schedule"
 import type * as Scope from "effect/Scope"
 import { makeLanes } from "../../domain/lanes.ts"
-import { oneLine } from "../../domain/text.ts"
 import { BindingService } from "../../threads/BindingService.ts"
 import { Access } from "../Access.ts"
 import { readAction } from "../words/buttons.ts"
@@ -17,13 +16,14 @@ import { admission, isHeard } from "./guests.ts"
 import { type Entry, Inbox, surfaceOf } from "../Inbox.ts"
 import { Replies } from "../Replies.ts"
 import { lateness } from "./lateness.ts"
-import { holdsMore } from "./message.ts"
+import { excerptOf, holdsMore } from "./message.ts"
 
 export type WorkerNeeds = ChatNeeds | Access | BindingService
 
 const commandOf = ({ message, action }: Entry): Command => {
   if (action !== null) return readAction(action) ?? Command.Help()
-  return message.text === "" && holdsMore(message) ? Command.Prompt({ text: "" }) : parseCommand(message.text)
+  if (message.text === "" && holdsMore(message)) return Command.Prompt({ text: "" })
+  return parseCommand(message.text, { withImages: message.attachments.length > 0 })
 }
 
 const patiently = Schedule.union(Schedule.exponential("500 millis"), Schedule.spaced("30 seconds"))
@@ -111,7 +111,7 @@ export const startWorker: Effect.Effect<void, never, WorkerNeeds | Scope.Scope> 
     const reboundAt = entry.action === null ? (history?.reboundAt ?? undefined) : undefined
     const late = lateness({ writtenAt: entry.message.writtenAt, reboundAt, now })
     if (late !== undefined) {
-      return yield* answer(entry, ({ words }) => words[entry.recovered ? "abandoned" : late](oneLine(message.text, 40)))
+      return yield* answer(entry, ({ words }) => words[entry.recovered ? "abandoned" : late](excerptOf(message)))
     }
     yield* Effect.tapDefect(perform(entry, command, role), () => answer(entry, ({ words }) => words.internalError))
   })

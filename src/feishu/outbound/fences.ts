@@ -15,5 +15,7 @@ export const fenceOpenedBy = (line: string): Fence | undefined => {
 
 export const closesFence = (line: string, fence: Fence): boolean => {
   const found = fenceOpenedBy(line)
-  return found?.marks === line.trim() && found.marks.startsWith(fence.marks) && found.lead.length < fence.lead.length + 4
+  return (
+    found?.marks === line.trim() && found.marks.startsWith(fence.marks) && found.lead.length < fence.lead.length + 4
+  )
 }
