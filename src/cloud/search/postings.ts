@@ -13,7 +13,8 @@ import * as Arr from "effect/Array"
 import { visitTokens } from "../../domain/search.ts"
 import type { Pks } from "./segments.ts"
 
-const LISTS_PER_BUCKET = 8
+/** More give a search less to read, and are slower to fill. */
+const LISTS_PER_BUCKET = 4
 /** Of a list's start, and then of its length. */
 const DIGITS = 8
 const LONGEST_POSTING = 10
@@ -28,19 +29,21 @@ const stepOf = (distance: number, sameTask: boolean): number =>
 const distanceOf = (step: number): number => (step % 2 === 0 ? step / 2 : (step % 4 === 3 ? 3 - step : step - 1) / 4)
 
 class List {
-  bytes = Buffer.allocUnsafe(512)
+  bytes = Buffer.allocUnsafe(2048)
   end = 0
   pk = 0
   task = -1
 
   add(token: number, pk: number, task: number): void {
-    if (this.end + LONGEST_POSTING > this.bytes.length) this.bytes = Buffer.concat([this.bytes], 2 * this.end)
+    let { end } = this
+    if (end + LONGEST_POSTING > this.bytes.length) this.bytes = Buffer.concat([this.bytes], 2 * end)
     const { bytes } = this
-    bytes[this.end++] = markOf(token) >>> 8
-    bytes[this.end++] = markOf(token)
+    bytes[end++] = markOf(token) >>> 8
+    bytes[end++] = markOf(token)
     let step = stepOf(pk - this.pk, task === this.task)
-    for (; step >= MORE; step = Math.floor(step / MORE)) bytes[this.end++] = MORE + (step % MORE)
-    bytes[this.end++] = step
+    for (; step >= MORE; step = Math.floor(step / MORE)) bytes[end++] = step | MORE
+    bytes[end++] = step
+    this.end = end
     this.pk = pk
     this.task = task
   }
