@@ -36,10 +36,26 @@ const asMarkdown = ({ task, event: { kind, turn, occurredAt, text, cut }, opens 
   return paragraphs.flatMap((paragraph) => (paragraph ? `${paragraph}\n\n` : [])).join("")
 }
 
-export const exportFormats: Record<
-  ExportFormat,
-  { readonly write: (exported: Exported) => string; readonly mediaType: string; readonly extension: string }
-> = {
-  jsonl: { write: asLine, mediaType: "application/jsonl", extension: "jsonl" },
-  markdown: { write: asMarkdown, mediaType: "text/markdown", extension: "md" },
+interface Form {
+  readonly write: (exported: Exported) => string
+  /**
+   * The line that the server sends last, since a proxy may end a broken answer as if it were whole. No export holds it
+   * elsewhere: a line of JSON is never empty, and no text can know the id of the answer that will carry it.
+   */
+  readonly lastLine: (id: string) => string
+  readonly mediaType: string
+  readonly fileName: string
 }
+
+export const exportFormats: Record<ExportFormat, Form> = {
+  jsonl: { write: asLine, lastLine: () => "\n", mediaType: "application/jsonl", fileName: "ally-export.jsonl" },
+  markdown: {
+    write: asMarkdown,
+    lastLine: (id) => `<!-- end ${id} -->\n`,
+    mediaType: "text/markdown",
+    fileName: "ally-export.md",
+  },
+}
+
+/** Holds the answer's id. */
+export const EXPORT_HEADER = "x-ally-export"

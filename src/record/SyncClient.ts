@@ -26,6 +26,8 @@ export class UnexpectedAnswer extends Schema.TaggedError<UnexpectedAnswer>()("Un
   status: Schema.NullOr(Schema.Number),
 }) {}
 
+export class ExportCutShort extends Schema.TaggedError<ExportCutShort>()("ExportCutShort", {}) {}
+
 export interface Server {
   readonly url: string
   readonly token: Redacted | null
@@ -63,7 +65,7 @@ export class SyncClient extends Context.Tag("ally/SyncClient")<
     readonly download: (
       server: Server,
       query: ExportQuery,
-    ) => Effect.Effect<Stream<string, ServerUnreachable>, CallError | Errors.InvalidCursor | Errors.NotFound>
+    ) => Effect.Effect<Stream<string, ExportCutShort>, CallError | Errors.InvalidCursor | Errors.NotFound>
     /** Hands over what changes after the cursor, and reconnects from where it was whenever the stream breaks. */
     readonly follow: <E, R>(
       server: Server,

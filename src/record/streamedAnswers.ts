@@ -5,8 +5,9 @@ import * as HttpClientResponse from "@effect/platform/HttpClientResponse"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import * as Stream from "effect/Stream"
-import type { ExportQuery } from "../protocol/export.ts"
+import { EXPORT_HEADER, exportFormats, type ExportQuery } from "../protocol/export.ts"
 import { Changes, type FeedQuery } from "../protocol/reads.ts"
+import { ExportCutShort } from "./SyncClient.ts"
 
 /** A connection can die without a word, so one that stays silent this long is given up. */
 const SILENCE = "45 seconds"
@@ -30,13 +31,39 @@ export const changesOn = <E, R>(
     Stream.runForEach(handOver),
   )
 
-export const exportOn = <E>(
-  client: HttpClient.HttpClient,
-  query: ExportQuery,
-  cutShort: () => E,
-): Stream.Stream<string, E> =>
-  HttpClientResponse.stream(HttpClient.filterStatusOk(client).get("/v1/export", { urlParams: query })).pipe(
-    Stream.mapError(cutShort),
-    Stream.timeoutFail(cutShort, SILENCE),
-    Stream.decodeText(),
-  )
+const cutShort = (): ExportCutShort => new ExportCutShort()
+
+/** Passes on whole lines, all but the last, and fails unless that one is `expected`. */
+const endingIn = (text: Stream.Stream<string, ExportCutShort>, expected: string): Stream.Stream<string, ExportCutShort> =>
+  Stream.suspend(() => {
+    let lastLine = ""
+    const earlierLines = Stream.map(text, (piece) => {
+      const held = lastLine + piece
+      const start = held.slice(0, -1).lastIndexOf("\n") + 1
+      lastLine = held.slice(start)
+      return held.slice(0, start)
+    })
+    return Stream.concat(
+      earlierLines,
+      Stream.suspend(() => (lastLine === expected ? Stream.empty : Stream.failSync(cutShort))),
+    )
+  })
+
+/** The export's text as it arrives. It ends only if all of it came. */
+export const exportOn = (client: HttpClient.HttpClient, query: ExportQuery): Stream.Stream<string, ExportCutShort> =>
+  HttpClient.filterStatusOk(client)
+    .get("/v1/export", { urlParams: query })
+    .pipe(
+      Effect.mapBoth({
+        onFailure: cutShort,
+        onSuccess: ({ headers: { [EXPORT_HEADER]: id }, stream }) =>
+          id === undefined
+            ? Stream.failSync(cutShort)
+            : endingIn(
+                Stream.decodeText(Stream.mapError(stream, cutShort)),
+                exportFormats[query.format ?? "jsonl"].lastLine(id),
+              ),
+      }),
+      Stream.unwrap,
+      Stream.timeoutFail(cutShort, SILENCE),
+    )

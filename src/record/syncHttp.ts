@@ -144,11 +144,7 @@ export const overHttp: Effect.Effect<SyncClient["Type"]> = Effect.gen(function* 
     const { exportOn } = yield* Effect.promise(() => import("./streamedAnswers.ts"))
     // As for a stream, the plain request says why it would be refused.
     yield* call(server, (api) => api.reads.tasks({ urlParams: { team: query.team, limit: 1 } }))
-    return exportOn(
-      clientFor(server),
-      query,
-      () => new ServerUnreachable({ url: server.url, reason: "the export was cut short" }),
-    )
+    return exportOn(clientFor(server), query)
   })
 
   return { call, download, follow }

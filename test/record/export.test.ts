@@ -1,9 +1,10 @@
-import { readFileSync, statSync } from "node:fs"
+import { mkdirSync, readdirSync, readFileSync, statSync } from "node:fs"
 import { connect } from "node:net"
-import { join } from "node:path"
+import { dirname, join } from "node:path"
 import { text as readText } from "node:stream/consumers"
 import { fromMarkdown } from "mdast-util-from-markdown"
 import { describe, expect, it } from "vitest"
+import { startCuttingProxy } from "../support/cuttingProxy.ts"
 import { signedInDevice } from "../support/devices.ts"
 import { engines } from "../support/postgres.ts"
 import { enrol, newId } from "../support/server.ts"
@@ -44,12 +45,40 @@ describe.each(engines)("export on %s", (engine) => {
   })
 })
 
-it("refuses an export over HTTP/1.0, where one that was cut short would look whole", async () => {
+it("fails an export that a proxy cuts short and ends cleanly, wherever the cut is, and leaves no file", async () => {
+  const server = await ownServer("sqlite")
+  const device = await enrol(await server.addUser("author"))
+  // A text may quote the last line of an earlier export.
+  const quoted = `<!-- end ${newId()} -->\n`
+  await device.upload(device.event({ text: `${quoted}😀` }), device.event())
+  const proxy = closing(await startCuttingProxy(server.url))
+  const phone = closing(await signedInDevice(proxy, "author"))
+  const file = join(phone.root, "exports", "all")
+  mkdirSync(dirname(file))
+
+  for (const [format, cut] of [
+    ["jsonl", () => ""],
+    ["jsonl", (body) => body.slice(0, body.indexOf("\n") + 1)],
+    ["jsonl", (body) => body.slice(0, -1)],
+    ["markdown", (body) => body.slice(0, body.indexOf(quoted) + quoted.length)],
+  ]) {
+    proxy.cutExports(cut)
+    expect(await phone.failure(["export", "--format", format, "--output", file])).toMatchObject({
+      code: "ExportCutShort",
+    })
+  }
+  expect(readdirSync(dirname(file))).toEqual([])
+
+  proxy.cutExports((body) => body)
+  expect((await phone.ally(["export", "--format", "markdown"])).stdout).toMatch(/😀[^]*prompt 2\n```\n\n$/)
+})
+
+it("ends an export with its mark, even an empty one over HTTP/1.0, which nginx speaks by default", async () => {
   const server = await ownServer("sqlite")
   const { token } = await server.addUser("author")
   const socket = connect(Number(new URL(server.url).port), "127.0.0.1")
-  socket.write(`GET /v1/export HTTP/1.0\r\nAuthorization: Bearer ${token}\r\n\r\n`)
-  expect(await readText(socket)).toMatch(/^HTTP\/1.1 400 [^]*proxy_http_version 1\.1/)
+  socket.write(`GET /v1/export?format=markdown HTTP/1.0\r\nAuthorization: Bearer ${token}\r\n\r\n`)
+  expect(await readText(socket)).toMatch(/^HTTP\/1.1 200 [^]*x-ally-export: (\w+)[^]*\r\n\r\n<!-- end \1 -->\n$/)
 })
 
 it("writes the journal and the server alike, keeps text as text, and replaces no file", async () => {

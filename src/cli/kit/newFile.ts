@@ -27,7 +27,9 @@ export const writeWhole = <E, R>(
 ): Effect.Effect<void, E | PlatformError, R | FileSystem> =>
   Effect.flatMap(FileSystem, (fs) => {
     const draft = `${file}.${process.pid}.part`
-    return Stream.run(Stream.encodeText(text), fs.sink(draft, { flag: "wx", mode: 0o600 })).pipe(
+    // The sink takes a write of no bytes for a failure.
+    const bytes = Stream.encodeText(Stream.filter(text, (piece) => piece !== ""))
+    return Stream.run(bytes, fs.sink(draft, { flag: "wx", mode: 0o600 })).pipe(
       Effect.zipRight(fs.rename(draft, file)),
       Effect.onError(() => Effect.ignore(fs.remove(draft))),
     )

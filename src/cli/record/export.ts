@@ -8,7 +8,7 @@ import type { ExportFormat } from "../../protocol/export.ts"
 import { Collector } from "../../record/Collector.ts"
 import { exportJournal, type JournalError } from "../../record/exportJournal.ts"
 import type { Journal } from "../../record/Journal.ts"
-import { type ServerUnreachable, SyncClient } from "../../record/SyncClient.ts"
+import { type ExportCutShort, SyncClient } from "../../record/SyncClient.ts"
 import { action, ExitWith, WrongUsage } from "../kit/command.ts"
 import { newFile, writeWhole } from "../kit/newFile.ts"
 import { parsedOption, pathOption } from "../kit/options.ts"
@@ -62,7 +62,7 @@ export const exportAll = action(
     }
     const scope = yield* scopeToRead(input)
     if (scope === undefined) yield* (yield* Collector).drain
-    const all: Stream.Stream<string, JournalError | ServerUnreachable, Journal> = scope
+    const all: Stream.Stream<string, JournalError | ExportCutShort, Journal> = scope
       ? yield* (yield* SyncClient).download(scope.account, { team: scope.team, format })
       : exportJournal(format)
     if (file !== undefined) {

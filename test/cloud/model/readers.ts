@@ -94,7 +94,7 @@ export const checks = {
     const { url, token } = seat.user
     const response = await fetch(url + pathOf("/v1/export", seat), { headers: { authorization: `Bearer ${token}` } })
     if (!seat.view) return expect(await response.json()).toMatchObject({ _tag: "NotFound" })
-    const lines = (await response.text()).split("\n").slice(0, -1)
+    const lines = (await response.text()).split("\n").slice(0, -2)
     expect(lines.map((line) => JSON.parse(line)).map(({ task, text }) => [task, text])).toEqual(
       seat.view
         .toSorted((a, b) => (a.task.id < b.task.id ? -1 : 1))
