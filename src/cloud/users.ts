@@ -1,17 +1,25 @@
 /** What the operator does to an account. It works on the database, so it holds on every replica. */
 import * as SqlClient from "@effect/sql/SqlClient"
+import type { SqlError } from "@effect/sql/SqlError"
 import * as Effect from "effect/Effect"
 import type { Redacted } from "effect/Redacted"
 import * as Schema from "effect/Schema"
 import { TeamId, UserId } from "../domain/recordIds.ts"
 import { foldTyped } from "../domain/text.ts"
+import type { User } from "../protocol/accounts.ts"
+import type { TeamName } from "../protocol/teams.ts"
+import type { DatabaseNotLive, DatabaseTooNew, DatabaseUnreadable } from "../sql/errors.ts"
 import { firstRowOf, Flag, rowsOf } from "../sql/rows.ts"
+import type { NoServerDatabase } from "./data/errors.ts"
+import { requireServerDatabase } from "./data/existing.ts"
 import { forgetGuesses } from "./guessLimit.ts"
 import { audit } from "./repo/audit.ts"
 import { suspendShares } from "./repo/endShares.ts"
 import { lockTeamsOf } from "./repo/grants.ts"
+import { ownerlessTeams, teamsOf } from "./repo/members.ts"
 import { inScope, type Query } from "./repo/scopes.ts"
-import { hashIfFit, type UnfitPassword } from "./SignIn.ts"
+import * as ServerDatabase from "./ServerDatabase.ts"
+import * as SignIn from "./SignIn.ts"
 
 export class UnknownUser extends Schema.TaggedError<UnknownUser>()("UnknownUser", { user: Schema.String }) {}
 
@@ -33,11 +41,16 @@ export interface Outcome {
   readonly revokedInvites: number
 }
 
+/** Nobody can change the roles in such a team, or dissolve it. */
+export interface Ownerless {
+  readonly ownerlessTeams: ReadonlyArray<TeamName>
+}
+
 const accountRows = rowsOf(Account)
 const namedRow = firstRowOf(Account.pick("id", "name", "disabled"))
 const teamRows = rowsOf(Schema.Struct({ team: TeamId }))
 
-export const listUsers: Query<ReadonlyArray<Account>> = Effect.flatMap(SqlClient.SqlClient, (sql) =>
+const listUsers: Query<ReadonlyArray<Account>> = Effect.flatMap(SqlClient.SqlClient, (sql) =>
   accountRows(sql`
     SELECT u.id, name, disabled, used_bytes, (SELECT count(*) FROM sessions WHERE owner = u.id) AS sessions,
       (SELECT max(last_seen_at) FROM devices WHERE owner = u.id) AS last_sync_at
@@ -63,11 +76,11 @@ const shutOut = Effect.fnUntraced(function* (user: UserId) {
   return { endedSessions: sessions.length, revokedInvites: invites.length }
 })
 
-export const resetPassword: (name: string, password: Redacted) => Query<Outcome, UnknownUser | UnfitPassword> =
+const resetPassword: (name: string, password: Redacted) => Query<Outcome, UnknownUser | SignIn.UnfitPassword> =
   Effect.fn("resetPassword")(function* (typed, password) {
     const sql = yield* SqlClient.SqlClient
     const { id, name, disabled } = yield* userNamed(typed)
-    const passwordHash = yield* hashIfFit(password)
+    const passwordHash = yield* SignIn.hashIfFit(password)
     const ended = yield* inScope(id, () =>
       Effect.zipRight(sql`UPDATE users SET password_hash = ${passwordHash} WHERE id = ${id}`, shutOut(id)),
     )
@@ -77,7 +90,7 @@ export const resetPassword: (name: string, password: Redacted) => Query<Outcome,
   })
 
 /** Shares end too, since their author could no longer take them back. */
-export const disableUser: (name: string) => Query<Outcome, UnknownUser> = Effect.fn("disableUser")(function* (typed) {
+const disableUser: (name: string) => Query<Outcome & Ownerless, UnknownUser> = Effect.fn("disableUser")(function* (typed) {
   const sql = yield* SqlClient.SqlClient
   const { id, name } = yield* userNamed(typed)
   const ended = yield* inScope(id, () =>
@@ -86,10 +99,12 @@ export const disableUser: (name: string) => Query<Outcome, UnknownUser> = Effect
       Effect.zipRight(shutOut(id)),
     ),
   )
-  return { name, disabled: true, ...ended }
+  const owned = (yield* teamsOf(id)).flatMap((team) => (team.role === "owner" ? team.id : []))
+  const left = (yield* ownerlessTeams).filter((team) => owned.includes(team.id))
+  return { name, disabled: true, ...ended, ownerlessTeams: left }
 })
 
-export const enableUser: (name: string) => Query<string, UnknownUser> = Effect.fn("enableUser")(function* (typed) {
+const enableUser: (name: string) => Query<string, UnknownUser> = Effect.fn("enableUser")(function* (typed) {
   const sql = yield* SqlClient.SqlClient
   const { id, name, disabled } = yield* userNamed(typed)
   // An invite whose request was in flight at the disabling must not come to life now.
@@ -98,3 +113,28 @@ export const enableUser: (name: string) => Query<string, UnknownUser> = Effect.f
   yield* forgetGuesses(name)
   return name
 })
+
+type DatabaseError = DatabaseUnreadable | DatabaseTooNew | DatabaseNotLive | SqlError
+
+type OnExisting<A, E = never> = Effect.Effect<A, E | NoServerDatabase | DatabaseError>
+
+export interface UserActions {
+  readonly add: (name: string, password: Redacted) => Effect.Effect<User, SignIn.AddUserError | DatabaseError>
+  readonly list: OnExisting<{ readonly users: ReadonlyArray<Account> } & Ownerless>
+  readonly resetPassword: (name: string, password: Redacted) => OnExisting<Outcome, UnknownUser | SignIn.UnfitPassword>
+  readonly disable: (name: string) => OnExisting<Outcome & Ownerless, UnknownUser>
+  readonly enable: (name: string) => OnExisting<string, UnknownUser>
+}
+
+/** Each action opens the database for itself. Only adding a user may make one. */
+export const usersIn = (database: string): UserActions => {
+  const onDatabase = Effect.provide(ServerDatabase.layer(database))
+  const onExisting = <A, E>(work: Query<A, E>) => Effect.zipRight(requireServerDatabase(database), onDatabase(work))
+  return {
+    add: (name, password) => onDatabase(Effect.flatMap(SignIn.make, ({ addUser }) => addUser(name, password))),
+    list: onExisting(Effect.all({ users: listUsers, ownerlessTeams })),
+    resetPassword: (name, password) => onExisting(resetPassword(name, password)),
+    disable: (name) => onExisting(disableUser(name)),
+    enable: (name) => onExisting(enableUser(name)),
+  }
+}

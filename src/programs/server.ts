@@ -1,18 +1,16 @@
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
-import { ServerLauncher, type ServerOptions, type UserActions } from "../cli/server/ServerLauncher.ts"
+import { ServerLauncher, type ServerOptions } from "../cli/server/ServerLauncher.ts"
 import * as CloudRepo from "../cloud/CloudRepo.ts"
-import { requireServerDatabase } from "../cloud/data/existing.ts"
 import { serve } from "../cloud/http/serve.ts"
 import * as Shutdown from "../cloud/http/Shutdown.ts"
 import * as Traffic from "../cloud/http/Traffic.ts"
-import type { Query } from "../cloud/repo/scopes.ts"
 import * as SearchIndex from "../cloud/SearchIndex.ts"
 import { ServerSettings } from "../cloud/ServerSettings.ts"
 import * as SignIn from "../cloud/SignIn.ts"
 import * as Telemetry from "../cloud/telemetry/Telemetry.ts"
 import * as Upkeep from "../cloud/Upkeep.ts"
-import * as Users from "../cloud/users.ts"
+import { usersIn } from "../cloud/users.ts"
 import * as ServerDatabase from "../cloud/ServerDatabase.ts"
 
 const services = (options: ServerOptions) =>
@@ -21,18 +19,6 @@ const services = (options: ServerOptions) =>
     Layer.provide(Upkeep.scrubAtStop),
     Layer.provideMerge(ServerDatabase.layer(options.database)),
   )
-
-const users = (database: string): UserActions => {
-  const onDatabase = Effect.provide(ServerDatabase.layer(database))
-  const onExisting = <A, E>(work: Query<A, E>) => Effect.zipRight(requireServerDatabase(database), onDatabase(work))
-  return {
-    add: (name, password) => onDatabase(Effect.flatMap(SignIn.make, ({ addUser }) => addUser(name, password))),
-    list: onExisting(Users.listUsers),
-    resetPassword: (name, password) => onExisting(Users.resetPassword(name, password)),
-    disable: (name) => onExisting(Users.disableUser(name)),
-    enable: (name) => onExisting(Users.enableUser(name)),
-  }
-}
 
 export const layer: Layer.Layer<ServerLauncher> = Layer.succeed(ServerLauncher, {
   serve: (options, onReady) =>
@@ -43,5 +29,5 @@ export const layer: Layer.Layer<ServerLauncher> = Layer.succeed(ServerLauncher, 
       Effect.scoped,
       Effect.provide(Layer.provideMerge(services(options), Telemetry.layer)),
     ),
-  users,
+  users: usersIn,
 })

@@ -66,4 +66,21 @@ describe.each(engines)("the operator's commands for users, on %s", (engine) => {
     expect((await (await server.signIn("founder")).get("/tasks")).tasks).toMatchObject([{ title: "shared work" }])
     expect([await teamSees(), await previewing(open)]).toEqual([0, "InviteRefused revoked"])
   })
+
+  it("says which teams have members and no owner who can sign in, and the way out that it gives works", async () => {
+    const [chief, deputy] = [await server.addUser("chief"), await server.addUser("deputy")]
+    const [led, shared] = [await makeTeam(chief, deputy), await makeTeam(chief, deputy), await makeTeam(chief)]
+    const promote = (by, team) => by.patch(`/teams/${team}/members/${deputy.id}`, { role: "owner" })
+    await promote(chief, shared)
+    const { name } = (await chief.get("/teams")).teams.find(({ id }) => id === led)
+
+    const { stdout } = await world.ally(line("disable-user", "chief", "--yes"))
+    expect(stdout.match(/team \w{6}\b/g)).toEqual([name])
+    expect(stdout).toMatch(/no owner who can sign in[^]*ally server enable-user[^]*ally team role/)
+    expect((await world.ally(line("users"))).stdout).toContain(name)
+
+    await world.json(line("enable-user", "chief"))
+    await promote(await server.signIn("chief"), led)
+    expect(await world.json(line("disable-user", "chief", "--yes"))).toMatchObject({ ownerlessTeams: [] })
+  })
 })

@@ -1,15 +1,11 @@
 import type { SqlError } from "@effect/sql/SqlError"
 import * as Context from "effect/Context"
 import type * as Effect from "effect/Effect"
-import type { Redacted } from "effect/Redacted"
-import type { NoServerDatabase } from "../../cloud/data/errors.ts"
 import type { UnusableCertificate } from "../../cloud/http/certificate.ts"
 import type { CannotListen } from "../../cloud/http/listen.ts"
 import type { ServeOptions, Urls } from "../../cloud/http/serve.ts"
-import type { AddUserError, UnfitPassword } from "../../cloud/SignIn.ts"
 import type { InvalidTelemetrySetting } from "../../cloud/telemetry/otelSettings.ts"
-import type { Account, Outcome, UnknownUser } from "../../cloud/users.ts"
-import type { User } from "../../protocol/accounts.ts"
+import type { UserActions } from "../../cloud/users.ts"
 import type { DatabaseNotLive, DatabaseTooNew, DatabaseUnreadable } from "../../sql/errors.ts"
 
 export interface ServerOptions extends ServeOptions {
@@ -19,16 +15,6 @@ export interface ServerOptions extends ServeOptions {
 }
 
 type DatabaseError = DatabaseUnreadable | DatabaseTooNew | DatabaseNotLive | SqlError
-
-type OnUser<A, E = never> = Effect.Effect<A, E | UnknownUser | NoServerDatabase | DatabaseError>
-
-export interface UserActions {
-  readonly add: (name: string, password: Redacted) => Effect.Effect<User, AddUserError | DatabaseError>
-  readonly list: OnUser<ReadonlyArray<Account>>
-  readonly resetPassword: (name: string, password: Redacted) => OnUser<Outcome, UnfitPassword>
-  readonly disable: (name: string) => OnUser<Outcome>
-  readonly enable: (name: string) => OnUser<string>
-}
 
 export class ServerLauncher extends Context.Tag("ally/ServerLauncher")<
   ServerLauncher,

@@ -1,7 +1,8 @@
 /** `ally server`: the commands for accounts. */
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
-import type { Outcome } from "../../cloud/users.ts"
+import type { Outcome, Ownerless } from "../../cloud/users.ts"
+import { lines } from "../../domain/text.ts"
 import { command } from "../kit/command.ts"
 import { argument } from "../kit/options.ts"
 import { result } from "../kit/output.ts"
@@ -9,7 +10,7 @@ import { consent } from "../kit/prompts.ts"
 import { newSecret, PASSWORD, passwordStdin } from "../kit/secrets.ts"
 import { chosenDatabase, database } from "./database.ts"
 import { ServerLauncher } from "./ServerLauncher.ts"
-import { ago, count, shellWord, tableOr } from "../kit/text.ts"
+import { ago, count, shellWord, table, tableOr } from "../kit/text.ts"
 
 const name = argument("NAME", "The name that they sign in with")
 
@@ -20,6 +21,16 @@ const signsIn = (user: string): string => `signs in with \`ally login URL --user
 
 const endedWords = ({ endedSessions, revokedInvites }: Outcome): string =>
   `Ended ${count(endedSessions, "session")} and ${count(revokedInvites, "open invite")}.`
+
+const ownerlessWords = ({ ownerlessTeams }: Ownerless, owner: string): string | false =>
+  ownerlessTeams.length > 0 &&
+  lines(
+    "",
+    "These teams have no owner who can sign in, so nobody can change their roles or dissolve them:",
+    table(ownerlessTeams.map(({ name }) => [name]), "  "),
+    `Run \`ally server enable-user ${owner}\`, have them run \`ally team role TEAM USER owner\`, and disable them again.`,
+    `If they must stay out, first run \`ally server reset-password ${owner}\`, and sign in as them yourself.`,
+  )
 
 const addUser = command(
   "add-user",
@@ -39,9 +50,9 @@ const users = command(
   "List the accounts",
   { database },
   Effect.fn("ally server users")(function* (flags) {
-    const accounts = yield* (yield* usersIn(flags.database)).list
+    const listed = yield* (yield* usersIn(flags.database)).list
     const now = yield* Clock.currentTimeMillis
-    const rows = accounts.map((user) => [
+    const rows = listed.users.map((user) => [
       user.name,
       user.disabled ? "disabled" : "active",
       String(user.sessions),
@@ -49,12 +60,12 @@ const users = command(
       user.lastSyncAt === null ? "never" : ago(user.lastSyncAt, now),
     ])
     yield* result(
-      { users: accounts.map((user) => ({ ...user, lastSyncAt: user.lastSyncAt && new Date(user.lastSyncAt) })) },
-      tableOr(
+      { ...listed, users: listed.users.map((user) => ({ ...user, lastSyncAt: user.lastSyncAt && new Date(user.lastSyncAt) })) },
+      lines(tableOr(
         "There are no users. Add one with `ally server add-user NAME`.",
         ["NAME", "STATE", "SESSIONS", "TEXT", "LAST SYNC"],
         rows,
-      ),
+      ), ownerlessWords(listed, "OWNER")),
     )
   }),
 )
@@ -80,7 +91,7 @@ const disableUser = command(
       `This signs ${flags.name} out everywhere, and ends their invites and shares. Their own record is kept.\nEnabling them again brings no share back.`,
     )
     const outcome = yield* (yield* usersIn(flags.database)).disable(flags.name)
-    yield* result(outcome, `Disabled ${outcome.name}. No team sees their work any more.\n${endedWords(outcome)}`)
+    yield* result(outcome, lines(`Disabled ${outcome.name}. No team sees their work any more.`, endedWords(outcome), ownerlessWords(outcome, shellWord(outcome.name))))
   }),
 )
 

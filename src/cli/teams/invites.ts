@@ -2,13 +2,13 @@
 import * as Effect from "effect/Effect"
 import * as Redacted from "effect/Redacted"
 import { inviteLink } from "../../domain/inviteLink.ts"
-import { fitting, shortId } from "../../domain/naming.ts"
+import { shortId } from "../../domain/naming.ts"
 import { TEAM_LIMITS, USUAL_INVITE_DAYS } from "../../domain/teamRules.ts"
 import { lines } from "../../domain/text.ts"
-import { NotFound } from "../../protocol/errors.ts"
 import { joinTeam } from "../../record/accountActions.ts"
 import { Accounts } from "../../record/Accounts.ts"
 import { SyncClient } from "../../record/SyncClient.ts"
+import { closeInvite } from "../../record/teamActions.ts"
 import { command } from "../kit/command.ts"
 import { argument, parsedOption } from "../kit/options.ts"
 import { result } from "../kit/output.ts"
@@ -69,12 +69,9 @@ export const revokeInvite = command(
   "Close an invite that has not been used",
   { team, id: argument("ID", "The invite's id, as `ally team invites` shows") },
   Effect.fn("ally team revoke-invite")(function* (input) {
-    const [{ account, team }, { call }] = [yield* inTeam(input.team), yield* SyncClient]
-    const listed = yield* call(account, (api) => api.teams.invites({ path: { team: team.id } }))
-    const [only, rival] = fitting(listed.invites, input.id, ({ id }) => id)
-    if (only === undefined || rival !== undefined) return yield* new NotFound({ what: "invite" })
-    yield* call(account, (api) => api.teams.revokeInvite({ path: { team: team.id, invite: only.id } }))
-    yield* result({ id: only.id, revoked: true }, `Revoked the invite ${shortId(only.id)}.`)
+    const { account, team } = yield* inTeam(input.team)
+    const { id } = yield* closeInvite(account, team.id, input.id)
+    yield* result({ id, revoked: true }, `Revoked the invite ${shortId(id)}.`)
   }),
 )
 

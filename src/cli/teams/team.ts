@@ -6,7 +6,7 @@ import { foldTyped } from "../../domain/text.ts"
 import { Accounts } from "../../record/Accounts.ts"
 import { findMember } from "../../record/serverLookups.ts"
 import { SyncClient } from "../../record/SyncClient.ts"
-import { Uploader } from "../../record/Uploader.ts"
+import { dissolveTeam, leaveTeam } from "../../record/teamActions.ts"
 import { eachUsing, ReadingServices, RecordServices } from "../bundles.ts"
 import { command, group, WrongUsage } from "../kit/command.ts"
 import { argument } from "../kit/options.ts"
@@ -17,9 +17,6 @@ import { inTeam, teamArgument as team } from "./teamOptions.ts"
 import { count, shellWord, table, tableOr } from "../kit/text.ts"
 
 const user = argument("USER", "Their name, as `ally team members` shows")
-
-/** So that this device stops stamping for a team that it has lost. */
-const learnRoutes = Effect.flatMap(Uploader, ({ sync }) => sync)
 
 const create = command(
   "create",
@@ -81,9 +78,7 @@ const leave = command(
     yield* consent(
       `You will leave ${team.name}. All that you share with it ends, and rejoining brings none of it back.`,
     )
-    const request = { path: { team: team.id, member: account.userId }, urlParams: {} }
-    yield* (yield* SyncClient).call(account, (api) => api.teams.remove(request))
-    yield* learnRoutes
+    yield* leaveTeam(account, team.id)
     yield* result({ team: team.id, left: true }, `Left ${team.name}. You keep your own tasks.`)
   }),
 )
@@ -113,8 +108,7 @@ const dissolve = command(
     yield* consent(
       `Ally will dissolve ${team.name} (${count(team.memberCount, "member")}) for good. Every share ends, and everyone keeps their own tasks.`,
     )
-    yield* (yield* SyncClient).call(account, (api) => api.teams.dissolve({ path: { team: team.id }, urlParams: team }))
-    yield* learnRoutes
+    yield* dissolveTeam(account, team)
     yield* result({ team: team.id, dissolved: true }, `Dissolved ${team.name}.`)
   }),
 )

@@ -7,7 +7,7 @@ import { randomId } from "../../domain/digest.ts"
 import { TeamId, UserId } from "../../domain/recordIds.ts"
 import { type Deed, keepsAnOwner, LEAST_ROLE, may, removalOf, Role, TEAM_LIMITS } from "../../domain/teamRules.ts"
 import { LastOwner, LimitReached, NotFound, RoleRequired, StaleVersion } from "../../protocol/errors.ts"
-import { Team, type Versioned } from "../../protocol/teams.ts"
+import { Team, TeamName, type Versioned } from "../../protocol/teams.ts"
 import { rowsOf } from "../../sql/rows.ts"
 import { audit } from "./audit.ts"
 import { endShares } from "./endShares.ts"
@@ -22,6 +22,7 @@ export interface Act extends Versioned {
 }
 
 const teamRows = rowsOf(Team)
+const nameRows = rowsOf(TeamName)
 const Membership = Schema.Struct({ id: UserId, role: Role })
 const memberRows = rowsOf(Membership)
 
@@ -32,6 +33,14 @@ export const teamsOf = (user: UserId): Query<ReadonlyArray<Team>> =>
         (SELECT count(*) FROM memberships m WHERE m.team = id AND m.role IS NOT NULL) AS member_count
       FROM memberships JOIN teams ON id = team WHERE member = ${user} AND role IS NOT NULL ORDER BY created_at, id`),
   )
+
+/** The teams that have members who can sign in, and no owner among them. */
+export const ownerlessTeams: Query<ReadonlyArray<TeamName>> = Effect.flatMap(SqlClient.SqlClient, (sql) =>
+  nameRows(sql`
+    SELECT t.id, t.name FROM teams t JOIN memberships m ON m.team = t.id JOIN users u ON u.id = m.member
+    WHERE m.role IS NOT NULL AND u.disabled = 0
+    GROUP BY t.id, t.name HAVING count(*) FILTER (WHERE m.role = 'owner') = 0 ORDER BY t.name, t.id`),
+)
 
 const membersOf = (team: TeamId): Query<ReadonlyArray<typeof Membership.Type>> =>
   Effect.flatMap(SqlClient.SqlClient, (sql) =>
