@@ -90,19 +90,21 @@ const resetPassword: (name: string, password: Redacted) => Query<Outcome, Unknow
   })
 
 /** Shares end too, since their author could no longer take them back. */
-const disableUser: (name: string) => Query<Outcome & Ownerless, UnknownUser> = Effect.fn("disableUser")(function* (typed) {
-  const sql = yield* SqlClient.SqlClient
-  const { id, name } = yield* userNamed(typed)
-  const ended = yield* inScope(id, () =>
-    sql`UPDATE users SET disabled = 1 WHERE id = ${id}`.pipe(
-      Effect.zipRight(suspendShares(id)),
-      Effect.zipRight(shutOut(id)),
-    ),
-  )
-  const owned = (yield* teamsOf(id)).flatMap((team) => (team.role === "owner" ? team.id : []))
-  const left = (yield* ownerlessTeams).filter((team) => owned.includes(team.id))
-  return { name, disabled: true, ...ended, ownerlessTeams: left }
-})
+const disableUser: (name: string) => Query<Outcome & Ownerless, UnknownUser> = Effect.fn("disableUser")(
+  function* (typed) {
+    const sql = yield* SqlClient.SqlClient
+    const { id, name } = yield* userNamed(typed)
+    const ended = yield* inScope(id, () =>
+      sql`UPDATE users SET disabled = 1 WHERE id = ${id}`.pipe(
+        Effect.zipRight(suspendShares(id)),
+        Effect.zipRight(shutOut(id)),
+      ),
+    )
+    const owned = (yield* teamsOf(id)).flatMap((team) => (team.role === "owner" ? team.id : []))
+    const left = (yield* ownerlessTeams).filter((team) => owned.includes(team.id))
+    return { name, disabled: true, ...ended, ownerlessTeams: left }
+  },
+)
 
 const enableUser: (name: string) => Query<string, UnknownUser> = Effect.fn("enableUser")(function* (typed) {
   const sql = yield* SqlClient.SqlClient

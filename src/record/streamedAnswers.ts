@@ -34,7 +34,10 @@ export const changesOn = <E, R>(
 const cutShort = (): ExportCutShort => new ExportCutShort()
 
 /** Passes on whole lines, all but the last, and fails unless that one is `expected`. */
-const endingIn = (text: Stream.Stream<string, ExportCutShort>, expected: string): Stream.Stream<string, ExportCutShort> =>
+const endingIn = (
+  text: Stream.Stream<string, ExportCutShort>,
+  expected: string,
+): Stream.Stream<string, ExportCutShort> =>
   Stream.suspend(() => {
     let lastLine = ""
     const earlierLines = Stream.map(text, (piece) => {

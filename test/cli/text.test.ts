@@ -1,5 +1,5 @@
 import { expect, it } from "vitest"
-import { ago, clip, printable, printableJson, table } from "../../src/cli/kit/text.ts"
+import { ago, clipToWidth, printable, printableJson, table } from "../../src/cli/kit/text.ts"
 
 it("aligns columns with Chinese two cells wide", () => {
   const rows = [
@@ -21,9 +21,9 @@ it("escapes control characters in JSON without changing the value", () => {
 })
 
 it("cuts by cells and never through a character", () => {
-  expect(clip("修复登录问题", 12)).toBe("修复登录问题")
-  expect(clip("修复登录问题", 6)).toBe("修复…")
-  expect(clip("😀😀😀", 5)).toBe("😀😀…")
+  expect(clipToWidth("修复登录问题", 12)).toBe("修复登录问题")
+  expect(clipToWidth("修复登录问题", 6)).toBe("修复…")
+  expect(clipToWidth("😀😀😀", 5)).toBe("😀😀…")
 })
 
 it.each([

@@ -7,7 +7,7 @@ import type { AddAssistantError } from "../../threads/AssistantMaker.ts"
 import type { UnknownCodexThread } from "../../threads/Attachments.ts"
 import type { CreateError, TakeoverError } from "../../threads/ThreadActions.ts"
 import type { LoginFailed } from "../threads/assistant.ts"
-import { clip, shellWord, table } from "../kit/text.ts"
+import { clipToWidth, shellWord, table } from "../kit/text.ts"
 import { titleOf } from "../threads/threadLists.ts"
 import type { CommonFailure } from "./common.ts"
 import { quoted, type Wording } from "./wording.ts"
@@ -23,7 +23,7 @@ const candidateList = ({ assistant, candidates }: AmbiguousCandidates): string =
   const rows = candidates.slice(0, CANDIDATES_SHOWN).map((thread) => [
     "handle" in thread ? continueCommand(thread) : `ally attach --assistant ${assistant} --thread ${thread.codexId}`,
     // As a shell comment, so that a whole line can be pasted.
-    `# ${clip(titleOf(thread), 50)}`,
+    `# ${clipToWidth(titleOf(thread), 50)}`,
   ])
   const lister = candidates.some((thread) => "handle" in thread) ? "ally threads" : "ally attach --list"
   const hidden = candidates.length - rows.length

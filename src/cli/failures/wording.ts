@@ -1,5 +1,5 @@
 import { shortId } from "../../domain/naming.ts"
-import { clip, count, oneLine, table } from "../kit/text.ts"
+import { clipToWidth, count, printableLine, table } from "../kit/text.ts"
 
 /** For each failure of an area: what happened, then what to do. */
 export type Wording<F extends { readonly _tag: string }> = {
@@ -7,7 +7,7 @@ export type Wording<F extends { readonly _tag: string }> = {
 }
 
 /** Someone else's words, made fit for the middle of a sentence. */
-export const quoted = (reason: string): string => clip(oneLine(reason).trim().replace(/\.$/, ""), 300)
+export const quoted = (reason: string): string => clipToWidth(printableLine(reason).trim().replace(/\.$/, ""), 300)
 
 interface Choice {
   readonly typed: string

@@ -3,7 +3,8 @@ import type { Runnable, Section } from "./command.ts"
 import { isOption, type Parameter } from "./parameters.ts"
 import { table } from "./text.ts"
 
-const commonFlags = "Every command accepts --json (one JSON document on stdout) and --yes (agree without being asked)."
+const aboutCommonFlags =
+  "Every command accepts --json (one JSON document on stdout) and --yes (agree without being asked)."
 
 const spelled = ({ name, value }: Parameter): string => (value === undefined ? name : `${name} ${value}`)
 
@@ -16,7 +17,7 @@ export const topHelp = (sections: ReadonlyArray<Section<unknown, unknown>>): str
       const rows = entries.map(({ name, summary }) => [name.padEnd(column), summary])
       return heading === undefined ? [] : `${heading}\n${table(rows, "  ")}`
     }),
-    `${commonFlags}\nRun \`ally <command> --help\` for its options, or \`ally --version\`.`,
+    `${aboutCommonFlags}\nRun \`ally <command> --help\` for its options, or \`ally --version\`.`,
   ].join("\n\n")
 }
 
@@ -31,7 +32,7 @@ export const helpFor = (path: string, summary: string, runnable: Runnable<unknow
   const parameters = [...all.filter((parameter) => !isOption(parameter)), ...all.filter(isOption)]
   const usage = parameters.map((parameter) => (parameter.optional ? `[${spelled(parameter)}]` : spelled(parameter)))
   const rows = parameters.filter(({ description }) => description !== "").map((p) => [spelled(p), p.description])
-  return [`${summary}.`, ["Usage:", path, ...usage].join(" "), table(rows, "  "), commonFlags]
+  return [`${summary}.`, ["Usage:", path, ...usage].join(" "), table(rows, "  "), aboutCommonFlags]
     .filter((paragraph) => paragraph !== "")
     .join("\n\n")
 }

@@ -1,3 +1,4 @@
+/** Files that a command writes for the user. */
 import type { PlatformError } from "@effect/platform/Error"
 import { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"

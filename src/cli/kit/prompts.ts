@@ -4,7 +4,7 @@ import * as Terminal from "@effect/platform/Terminal"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { CommonFlags, note } from "./output.ts"
-import { oneLine } from "./text.ts"
+import { printableLine } from "./text.ts"
 
 /** There was no terminal to ask on, and no `--yes`. */
 export class ConsentRequired extends Schema.TaggedError<ConsentRequired>()("ConsentRequired", {
@@ -38,6 +38,6 @@ export const consent: (plan: string) => Effect.Effect<void, ConsentRequired | De
 /** Asks for one line that is no secret. Nothing without a terminal, or if the answer is empty. */
 export const askLine: (label: string) => Effect.Effect<string | undefined, Declined, Prompt.Prompt.Environment> =
   Effect.fn("askLine")(function* (label) {
-    const answer = (yield* canAsk) ? yield* ask(Prompt.text({ message: oneLine(label) })) : ""
+    const answer = (yield* canAsk) ? yield* ask(Prompt.text({ message: printableLine(label) })) : ""
     return answer.trim() || undefined
   })

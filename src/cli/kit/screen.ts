@@ -1,7 +1,7 @@
 /** Tables that fit the terminal. */
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
-import { clip, columnsTable, width } from "./text.ts"
+import { clipToWidth, columnsTable, width } from "./text.ts"
 
 export interface Screen {
   readonly now: number
@@ -31,5 +31,5 @@ export const fittedTable = <Row>(
   const lines = text.split("\n")
   // On a narrow terminal a wrapped row is better than one without its title.
   const room = Math.max(screen.columns, width(lines[0] ?? "") + 20)
-  return lines.map((line) => clip(line, room)).join("\n")
+  return lines.map((line) => clipToWidth(line, room)).join("\n")
 }

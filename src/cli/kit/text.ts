@@ -14,7 +14,8 @@ export const printableJson = (value: unknown): string =>
 
 const unsafeInLine = new RegExp(`\\n|${unsafe.source}`, "g")
 
-export const oneLine = (text: string): string => text.replace(unsafeInLine, " ")
+/** As `printable`, with line breaks turned into spaces too. */
+export const printableLine = (text: string): string => text.replace(unsafeInLine, " ")
 
 const ascii = /^[ -~]*$/
 const zeroWidth = /[\u0300-\u036f]|[\u200b-\u200f]|[\ufe00-\ufe0f]/
@@ -30,7 +31,7 @@ export const width = (text: string): number => {
 }
 
 /** Cuts `text` to at most `cells`, ending in an ellipsis if anything was cut. */
-export const clip = (text: string, cells: number): string => {
+export const clipToWidth = (text: string, cells: number): string => {
   if (text.length * 2 <= cells || width(text) <= cells) return text
   let kept = ""
   let used = 1
@@ -55,7 +56,7 @@ const padded = (cells: ReadonlyArray<string>): ReadonlyArray<string> => {
 export const columnsTable = (columns: ReadonlyArray<ReadonlyArray<string>>, indent = ""): string => {
   const aligned = columns.map((cells, index) => (index < columns.length - 1 ? padded(cells) : cells))
   const line = (row: number) => aligned.reduce((start, cells) => start + cells[row], indent)
-  return (columns[0] ?? []).map((_, row) => oneLine(line(row)).trimEnd()).join("\n")
+  return (columns[0] ?? []).map((_, row) => printableLine(line(row)).trimEnd()).join("\n")
 }
 
 /** The same, from rows. */

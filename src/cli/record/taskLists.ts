@@ -6,7 +6,7 @@ import type { LocalTask } from "../../record/Journal.ts"
 import type { Span } from "../kit/output.ts"
 import { fittedTable, type Screen } from "../kit/screen.ts"
 import { localWords } from "../sync/syncWords.ts"
-import { ago, clip, count, oneLine } from "../kit/text.ts"
+import { ago, clipToWidth, count, printableLine } from "../kit/text.ts"
 
 type Listed = Task & Partial<Pick<LocalTask, "handle" | "staysLocal">>
 
@@ -21,10 +21,10 @@ const LABEL_CELLS = 24
 
 /** A task in the middle of a sentence. */
 export const taskName = ({ id, title }: Pick<Task, "id" | "title">): string =>
-  `task ${shortId(id)} "${clip(title, 60)}"`
+  `task ${shortId(id)} "${clipToWidth(title, 60)}"`
 
 const highlighted = ({ text, matches }: Snippet): ReadonlyArray<Span> => {
-  const line = oneLine(text)
+  const line = printableLine(text)
   const spans = matches.flatMap(([start, end], index): ReadonlyArray<Span> => [
     line.slice(matches[index - 1]?.[1] ?? 0, start),
     { style: "match", text: line.slice(start, end) },
@@ -39,18 +39,18 @@ const tableLines = (tasks: ReadonlyArray<Listed>, screen: Screen, ofTeam: boolea
     tasks.some(({ handle }) => handle) && { heading: "HANDLE", cell: ({ handle }) => handle ?? "-" },
     { heading: "ACTIVE", cell: ({ lastActiveAt }) => ago(Date.parse(lastActiveAt), screen.now) },
     { heading: "STATE", cell: ({ state }) => stateWords[state] },
-    ofTeam && { heading: "BY", cell: ({ owner }) => clip(owner, LABEL_CELLS) },
-    { heading: "PROJECT", cell: ({ project }) => clip(project, LABEL_CELLS) },
+    ofTeam && { heading: "BY", cell: ({ owner }) => clipToWidth(owner, LABEL_CELLS) },
+    { heading: "PROJECT", cell: ({ project }) => clipToWidth(project, LABEL_CELLS) },
     !ofTeam &&
       tasks.some(({ sharedWith }) => sharedWith) && {
         heading: "SEEN BY",
         // The journal knows only of routes, so it cannot say that nobody else sees a task.
-        cell: (task) => clip(task.sharedWith?.name ?? ("staysLocal" in task ? "-" : "only you"), LABEL_CELLS),
+        cell: (task) => clipToWidth(task.sharedWith?.name ?? ("staysLocal" in task ? "-" : "only you"), LABEL_CELLS),
       },
     !ofTeam &&
       tasks.some(({ device }) => device !== tasks[0]?.device) && {
         heading: "DEVICE",
-        cell: ({ device }) => clip(device, LABEL_CELLS),
+        cell: ({ device }) => clipToWidth(device, LABEL_CELLS),
       },
     { heading: "TITLE", cell: ({ title }) => title || "(no text)" },
   ]).split("\n")
@@ -65,8 +65,10 @@ export const taskTable = (tasks: ReadonlyArray<Listed>, screen: Screen, ofTeam: 
 
 /** A task that has just changed, with its latest words. */
 export const changeLine = ({ id, state, project, preview }: Task, { columns }: Screen): string =>
-  clip(
-    oneLine([shortId(id), "just now", stateWords[state].padEnd(13), clip(project, LABEL_CELLS), preview].join("  ")),
+  clipToWidth(
+    printableLine(
+      [shortId(id), "just now", stateWords[state].padEnd(13), clipToWidth(project, LABEL_CELLS), preview].join("  "),
+    ),
     columns || Infinity,
   )
 
@@ -81,8 +83,8 @@ export const taskHeading = (task: Listed): ReadonlyArray<Span> => {
     task.sharedWith && `shared by ${task.owner} with ${task.sharedWith.name}`,
   ]
   return [
-    { style: "strong", text: oneLine(task.title) },
-    `\n${oneLine(facts.filter(Boolean).join(" · "))}`,
+    { style: "strong", text: printableLine(task.title) },
+    `\n${printableLine(facts.filter(Boolean).join(" · "))}`,
     task.staysLocal ? `\nIts latest turn stays on this device: ${localWords[task.staysLocal]}.` : "",
   ]
 }

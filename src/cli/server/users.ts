@@ -27,7 +27,10 @@ const ownerlessWords = ({ ownerlessTeams }: Ownerless, owner: string): string | 
   lines(
     "",
     "These teams have no owner who can sign in, so nobody can change their roles or dissolve them:",
-    table(ownerlessTeams.map(({ name }) => [name]), "  "),
+    table(
+      ownerlessTeams.map(({ name }) => [name]),
+      "  ",
+    ),
     `Run \`ally server enable-user ${owner}\`, have them run \`ally team role TEAM USER owner\`, and disable them again.`,
     `If they must stay out, first run \`ally server reset-password ${owner}\`, and sign in as them yourself.`,
   )
@@ -60,12 +63,18 @@ const users = command(
       user.lastSyncAt === null ? "never" : ago(user.lastSyncAt, now),
     ])
     yield* result(
-      { ...listed, users: listed.users.map((user) => ({ ...user, lastSyncAt: user.lastSyncAt && new Date(user.lastSyncAt) })) },
-      lines(tableOr(
-        "There are no users. Add one with `ally server add-user NAME`.",
-        ["NAME", "STATE", "SESSIONS", "TEXT", "LAST SYNC"],
-        rows,
-      ), ownerlessWords(listed, "OWNER")),
+      {
+        ...listed,
+        users: listed.users.map((user) => ({ ...user, lastSyncAt: user.lastSyncAt && new Date(user.lastSyncAt) })),
+      },
+      lines(
+        tableOr(
+          "There are no users. Add one with `ally server add-user NAME`.",
+          ["NAME", "STATE", "SESSIONS", "TEXT", "LAST SYNC"],
+          rows,
+        ),
+        ownerlessWords(listed, "OWNER"),
+      ),
     )
   }),
 )
@@ -91,7 +100,14 @@ const disableUser = command(
       `This signs ${flags.name} out everywhere, and ends their invites and shares. Their own record is kept.\nEnabling them again brings no share back.`,
     )
     const outcome = yield* (yield* usersIn(flags.database)).disable(flags.name)
-    yield* result(outcome, lines(`Disabled ${outcome.name}. No team sees their work any more.`, endedWords(outcome), ownerlessWords(outcome, shellWord(outcome.name))))
+    yield* result(
+      outcome,
+      lines(
+        `Disabled ${outcome.name}. No team sees their work any more.`,
+        endedWords(outcome),
+        ownerlessWords(outcome, shellWord(outcome.name)),
+      ),
+    )
   }),
 )
 

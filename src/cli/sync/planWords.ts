@@ -1,7 +1,7 @@
 /** What a person is asked to agree to. */
 import { lines } from "../../domain/text.ts"
 import type { Terms } from "../../protocol/plans.ts"
-import { clip, count, table } from "../kit/text.ts"
+import { clipToWidth, count, table } from "../kit/text.ts"
 
 const noticeWords: Record<Terms["notices"][number], string> = {
   futureMembersSee: "People who join the team later will see it too.",
@@ -33,7 +33,7 @@ const scopeWords: Record<Terms["scope"], (terms: Terms, url: string) => string> 
     lines(
       `Ally will share ${count(events.length, "event")} with the team ${terms.team?.name}, as ${terms.account} at ${url}, each in full:`,
       table(
-        events.map(({ turn, kind, line }) => [`turn ${turn}`, kind, clip(line, 80)]),
+        events.map(({ turn, kind, line }) => [`turn ${turn}`, kind, clipToWidth(line, 80)]),
         "  ",
       ),
       "This adds no other turn, now or later. The task can never go to another team.",
