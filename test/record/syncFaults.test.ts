@@ -1,6 +1,11 @@
-import { cpSync } from "node:fs"
-import { dirname } from "node:path"
+import * as SqlClient from "@effect/sql/SqlClient"
+import * as Effect from "effect/Effect"
+import { cpSync, readdirSync, rmSync } from "node:fs"
+import { dirname, join } from "node:path"
 import { describe, expect, it, onTestFinished } from "vitest"
+import { backUpVersion } from "../../src/sql/localBackups.ts"
+import { storedVersion } from "../../src/sql/migrate.ts"
+import { openSqlite } from "../../src/sql/sqlite.ts"
 import { eventually } from "../support/eventually.ts"
 import { administer, engines, freshDatabase } from "../support/postgres.ts"
 import { ownServer, person } from "./syncing.ts"
@@ -20,6 +25,33 @@ async function backUp(engine, server) {
   await server.restart()
   return () => ownServer(copy)
 }
+
+it("a journal that is put back from its backup uploads nothing that was excluded since", async () => {
+  const { network, laptop, stored } = await person(await ownServer("sqlite"))
+  const [file, backups] = [join(laptop.allyHome, "ally.db"), join(laptop.allyHome, "backups")]
+  const task = await laptop.startTask()
+  await task.prompt("queued, then withheld")
+  await laptop.json(["sync", "status"])
+  await Effect.flatMap(storedVersion, (version) => backUpVersion(file, version)).pipe(
+    Effect.provideServiceEffect(SqlClient.SqlClient, openSqlite(file)),
+    Effect.scoped,
+    Effect.runPromise,
+  )
+  await laptop.json(["record", "exclude", "--task", task.id])
+
+  for (const ending of ["-wal", "-shm"]) rmSync(file + ending, { force: true })
+  cpSync(join(backups, readdirSync(backups).find((name) => name.endsWith(".db"))), file)
+  await laptop.json(["sync", "status"])
+  await task.prompt("withheld too")
+  await laptop.ally(["sync", "now"])
+  expect(await laptop.json(["sync", "status"])).toMatchObject({ state: "paused" })
+  await laptop.json(["sync", "resume"])
+  const next = await laptop.startTask()
+  await next.prompt("welcome")
+  await laptop.sync()
+  expect(await stored(next)).toEqual(["welcome"])
+  expect(network.travelled()).not.toContain("withheld")
+})
 
 describe.each(engines)("a device whose server is on %s", (engine) => {
   it("A18 A32 a deleted task stays deleted, through a replay and a restore, and the rest is resent", async () => {

@@ -29,7 +29,6 @@ const UNREACHABLE_ADVICE: ReadonlyArray<readonly [reason: RegExp, advice: string
     "If your office made its certificate, set NODE_EXTRA_CA_CERTS to the office's ca.pem.",
   ],
   [/altnames/, "Use a name or an address that its certificate lists."],
-  [/cut short/, "Try again. If it fails each time, the server's proxy may need `proxy_http_version 1.1`."],
   [/ECONNREFUSED/, "Check the address, and that the server is running."],
   [/^HTTP 5/, "Its proxy answers, so the server behind that is away. Try again, or tell whoever runs it."],
 ]
