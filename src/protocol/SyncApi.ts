@@ -143,7 +143,10 @@ class Reads extends HttpApiGroup.make("reads")
     get("export")`/export`
       .setUrlParams(ExportQuery)
       .addSuccess(HttpApiSchema.Text({ contentType: "application/jsonl" }))
-      .annotate(OpenApi.Description, "Streamed. A whole export ends with an empty line in JSONL, and with `<!-- end ID -->` in Markdown, where ID is the X-Ally-Export header."),
+      .annotate(
+        OpenApi.Description,
+        "Streamed. A whole export ends with an empty line in JSONL, and with `<!-- end ID -->` in Markdown, where ID is the X-Ally-Export header.",
+      ),
   )
   .add(get("changes")`/changes`.setUrlParams(FeedQuery).addSuccess(Changes))
   .add(

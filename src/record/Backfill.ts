@@ -11,7 +11,7 @@ import type { CodexExecutable } from "../codex/CodexExecutable.ts"
 import type { HooksError } from "../codex/hooks.ts"
 import type { CodexThread } from "../codex/protocol.ts"
 import { Collector } from "./Collector.ts"
-import type { Skip } from "./journalHistory.ts"
+import type { Skip } from "./capture/journalHistory.ts"
 import { Recording } from "./Recording.ts"
 import type { SpoolUnusable } from "./Spool.ts"
 
@@ -58,7 +58,7 @@ const tools = Effect.promise(async () => ({
   ...(await import("../codex/history.ts")),
   ...(await import("../codex/temporaryServer.ts")),
   ...(await import("../codex/threads.ts")),
-  ...(await import("./journalHistory.ts")),
+  ...(await import("./capture/journalHistory.ts")),
 }))
 
 type Needs = SqlClient.SqlClient | Collector | Recording | CodexExecutable | FileSystem.FileSystem

@@ -11,7 +11,7 @@ import { LossReason } from "../domain/syncState.ts"
 import { firstRowOf, rowsOf } from "../sql/rows.ts"
 import { ManagedThreads } from "./ManagedThreads.ts"
 import { Spool } from "./Spool.ts"
-import { spoolChanges, type SpoolUnusable, sweepFolders, waitingFiles } from "./spoolFiles.ts"
+import { spoolChanges, type SpoolUnusable, sweepFolders, waitingFiles } from "./capture/spoolFiles.ts"
 
 export interface CaptureHealth {
   /** Milliseconds. Null until a hook has run. */
@@ -59,7 +59,7 @@ export const make: Effect.Effect<Collector["Type"], never, Needs> = Effect.gen(f
     const files = yield* waitingFiles(spool.root, now)
     if (files.length > 0) {
       // Most commands find the spool empty, and need not load masking.
-      const { takeIn } = yield* Effect.promise(() => import("./takeIn.ts"))
+      const { takeIn } = yield* Effect.promise(() => import("./capture/takeIn.ts"))
       yield* takeIn({ sql, spool, threads }, files)
     }
     const latest = yield* folderRows(sql`SELECT name FROM spool_folders ORDER BY rowid DESC LIMIT ${FOLDERS_KEPT}`)

@@ -10,8 +10,8 @@ import { WorkspaceMissing } from "../domain/errors.ts"
 import type { ProjectId, TaskId } from "../domain/recordIds.ts"
 import type { Intent } from "../protocol/uploads.ts"
 import { firstRowOf, rowsOf } from "../sql/rows.ts"
-import { folderOfProject, locateProject, projectAt } from "./locateProject.ts"
-import { exclusionsInTables, policyInTables } from "./policyInTables.ts"
+import { folderOfProject, locateProject, projectAt } from "./capture/locateProject.ts"
+import { exclusionsInTables, policyInTables } from "./capture/policyInTables.ts"
 import { Spool, type SpoolUnusable } from "./Spool.ts"
 
 /** A project that is named by a folder in it need not have been seen yet. */

@@ -17,13 +17,13 @@ import { allyHome } from "../sql/home.ts"
 import { firstRowOf } from "../sql/rows.ts"
 import { type Account, Accounts, type SignedOut } from "./Accounts.ts"
 import { Collector } from "./Collector.ts"
-import type { ImportReport, Preview } from "./importReports.ts"
-import type { ImportScope } from "./importScope.ts"
-import type { Outcome } from "./manifest.ts"
+import type { ImportReport, Preview } from "./history/importReports.ts"
+import type { ImportScope } from "./history/importScope.ts"
+import type { Outcome } from "./history/manifest.ts"
 import { Outbox } from "./Outbox.ts"
-import { SyncNotEnabled } from "./syncActions.ts"
+import { SyncNotEnabled } from "./actions/syncActions.ts"
 import { SyncClient } from "./SyncClient.ts"
-import type { RoundError } from "./syncRound.ts"
+import type { RoundError } from "./sync/syncRound.ts"
 import { type LocalFault, Uploader } from "./Uploader.ts"
 
 /** Another process on this device is importing. */
@@ -61,8 +61,8 @@ export class Importer extends Context.Tag("ally/Importer")<
 
 /** Every record command builds this service, and only one needs these. */
 const tools = Effect.promise(async () => ({
-  ...(await import("./importReports.ts")),
-  ...(await import("./manifest.ts")),
+  ...(await import("./history/importReports.ts")),
+  ...(await import("./history/manifest.ts")),
 }))
 
 const planRow = firstRowOf(Schema.Struct({ plan: PlanId }))

@@ -15,8 +15,8 @@ import { outlineOf, positionOf, TaskSummary } from "../domain/taskSummary.ts"
 import { foldTyped, oneLine } from "../domain/text.ts"
 import type { Snippet, Task, TaskEvent } from "../protocol/reads.ts"
 import { Flag, rowsOf } from "../sql/rows.ts"
-import { searcher } from "./journalSearch.ts"
-import { locateProject } from "./locateProject.ts"
+import { searcher } from "./history/journalSearch.ts"
+import { locateProject } from "./capture/locateProject.ts"
 import { ManagedThreads } from "./ManagedThreads.ts"
 
 export class UnknownTask extends Schema.TaggedError<UnknownTask>()("UnknownTask", { typed: Schema.String }) {}

@@ -10,8 +10,8 @@ import { OUTBOX_LIMITS } from "../domain/syncState.ts"
 import type { BatchResult, UploadEvent } from "../protocol/uploads.ts"
 import { rowsOf } from "../sql/rows.ts"
 import type { Account } from "./Accounts.ts"
-import { readBatch } from "./batches.ts"
-import { exclusionsInTables } from "./policyInTables.ts"
+import { readBatch } from "./sync/batches.ts"
+import { exclusionsInTables } from "./capture/policyInTables.ts"
 
 const Tally = Schema.Struct({
   status: Schema.Literal("acked", "pending", "rejected", "expired", "lost", "local"),

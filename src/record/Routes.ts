@@ -12,8 +12,8 @@ import type { Intent } from "../protocol/uploads.ts"
 import { rowsOf } from "../sql/rows.ts"
 import type { Account } from "./Accounts.ts"
 import { Intents } from "./Intents.ts"
-import { folderOfProject, locateProject, projectAt } from "./locateProject.ts"
-import { policyInTables } from "./policyInTables.ts"
+import { folderOfProject, locateProject, projectAt } from "./capture/locateProject.ts"
+import { policyInTables } from "./capture/policyInTables.ts"
 import { Spool, type SpoolUnusable } from "./Spool.ts"
 
 export interface LocalProject {

@@ -9,10 +9,17 @@ import { join } from "node:path"
 import { CapturePolicy } from "../domain/stamping.ts"
 import { allyHome } from "../sql/home.ts"
 import { firstRowOf } from "../sql/rows.ts"
-import { policyInTables } from "./policyInTables.ts"
-import { closeCurrent, currentFolder, idsOf, linkProgram, openFreshFolder, type SpoolUnusable } from "./spoolFiles.ts"
+import { policyInTables } from "./capture/policyInTables.ts"
+import {
+  closeCurrent,
+  currentFolder,
+  idsOf,
+  linkProgram,
+  openFreshFolder,
+  type SpoolUnusable,
+} from "./capture/spoolFiles.ts"
 
-export { SpoolUnusable } from "./spoolFiles.ts"
+export { SpoolUnusable } from "./capture/spoolFiles.ts"
 
 type Change = <A, E, R>(change: Effect.Effect<A, E, R>) => Effect.Effect<A, E | SpoolUnusable | SqlError, R>
 

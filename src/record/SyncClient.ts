@@ -79,7 +79,7 @@ export class SyncClient extends Context.Tag("ally/SyncClient")<
 export const make: Effect.Effect<SyncClient["Type"]> = Effect.map(
   Effect.cached(
     Effect.flatMap(
-      Effect.promise(() => import("./syncHttp.ts")),
+      Effect.promise(() => import("./sync/syncHttp.ts")),
       ({ overHttp }) => overHttp,
     ),
   ),

@@ -17,7 +17,7 @@ import { Intents } from "./Intents.ts"
 import type { Outbox } from "./Outbox.ts"
 import type { Spool, SpoolUnusable } from "./Spool.ts"
 import type { SyncClient } from "./SyncClient.ts"
-import { type Backlog, delayAskedBy, makeSyncRound, type RoundError } from "./syncRound.ts"
+import { type Backlog, delayAskedBy, makeSyncRound, type RoundError } from "./sync/syncRound.ts"
 
 export type LocalFault = SpoolUnusable | DatabaseUnreadable | SqlError
 

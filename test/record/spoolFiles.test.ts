@@ -4,7 +4,7 @@ import { join } from "node:path"
 import { expect, it } from "@effect/vitest"
 import * as Effect from "effect/Effect"
 import * as TestClock from "effect/TestClock"
-import { waitingFiles } from "../../src/record/spoolFiles.ts"
+import { waitingFiles } from "../../src/record/capture/spoolFiles.ts"
 
 it.effect("a file that its hook is still writing is not given up when the clock leaps", ({ onTestFinished }) =>
   Effect.gen(function* () {

@@ -40,7 +40,13 @@ it("a journal that is put back from its backup uploads nothing that was excluded
   await laptop.json(["record", "exclude", "--task", task.id])
 
   for (const ending of ["-wal", "-shm"]) rmSync(file + ending, { force: true })
-  cpSync(join(backups, readdirSync(backups).find((name) => name.endsWith(".db"))), file)
+  cpSync(
+    join(
+      backups,
+      readdirSync(backups).find((name) => name.endsWith(".db")),
+    ),
+    file,
+  )
   await laptop.json(["sync", "status"])
   await task.prompt("withheld too")
   await laptop.ally(["sync", "now"])

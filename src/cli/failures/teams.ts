@@ -1,7 +1,7 @@
 import type * as Api from "../../protocol/errors.ts"
 import { TEAM_LIMITS } from "../../domain/teamRules.ts"
-import type { InviteForOtherServer } from "../../record/accountActions.ts"
-import type { AmbiguousMember, AmbiguousTeam, UnknownMember, UnknownTeam } from "../../record/serverLookups.ts"
+import type { InviteForOtherServer } from "../../record/actions/accountActions.ts"
+import type { AmbiguousMember, AmbiguousTeam, UnknownMember, UnknownTeam } from "../../record/sync/serverLookups.ts"
 import { count } from "../kit/text.ts"
 import { candidateTable, choose, type Wording } from "./wording.ts"
 

@@ -1,8 +1,8 @@
 /** Backfill and import, in words. */
 import { lines } from "../../domain/text.ts"
 import type { BackfillReport, Survey } from "../../record/Backfill.ts"
-import type { ImportReport, Preview } from "../../record/importReports.ts"
-import type { Gap, Gaps } from "../../record/importScope.ts"
+import type { ImportReport, Preview } from "../../record/history/importReports.ts"
+import type { Gap, Gaps } from "../../record/history/importScope.ts"
 import { quoted } from "../failures/wording.ts"
 import { localWords, setbackWords } from "../sync/syncWords.ts"
 import { count, localTime, table } from "../kit/text.ts"

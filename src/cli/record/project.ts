@@ -2,7 +2,7 @@
 import * as Effect from "effect/Effect"
 import { shortId, typedLabel } from "../../domain/naming.ts"
 import { Accounts } from "../../record/Accounts.ts"
-import { findProject } from "../../record/serverLookups.ts"
+import { findProject } from "../../record/sync/serverLookups.ts"
 import { SyncClient } from "../../record/SyncClient.ts"
 import { eachUsing, ReadingServices, RecordServices } from "../bundles.ts"
 import { command, group } from "../kit/command.ts"

@@ -4,7 +4,7 @@ import { LossReason, type Obstacle, type SyncState } from "../../domain/syncStat
 import { lines } from "../../domain/text.ts"
 import type { Setback } from "../../protocol/uploads.ts"
 import type { CodexHome } from "../../record/Recording.ts"
-import type { SyncStatus } from "../../record/syncStatus.ts"
+import type { SyncStatus } from "../../record/sync/syncStatus.ts"
 import { ago, count, table } from "../kit/text.ts"
 
 export const STOPPED_HERE = "Stopped here, server confirmation pending"

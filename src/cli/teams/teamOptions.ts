@@ -6,7 +6,7 @@ import * as Effect from "effect/Effect"
 import type { TeamId } from "../../domain/recordIds.ts"
 import type { Team } from "../../protocol/teams.ts"
 import { type Account, Accounts, type SignedOut } from "../../record/Accounts.ts"
-import { findTeam } from "../../record/serverLookups.ts"
+import { findTeam } from "../../record/sync/serverLookups.ts"
 import type { SyncClient } from "../../record/SyncClient.ts"
 import { argument, type Optional, requiredOption, textOption } from "../kit/options.ts"
 

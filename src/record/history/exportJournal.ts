@@ -3,9 +3,9 @@ import * as Chunk from "effect/Chunk"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as Stream from "effect/Stream"
-import { LIMITS } from "../domain/event.ts"
-import { type ExportFormat, exportFormats } from "../protocol/export.ts"
-import { type AmbiguousTask, Journal, type UnknownCursor, type UnknownProject, type UnknownTask } from "./Journal.ts"
+import { LIMITS } from "../../domain/event.ts"
+import { type ExportFormat, exportFormats } from "../../protocol/export.ts"
+import { type AmbiguousTask, Journal, type UnknownCursor, type UnknownProject, type UnknownTask } from "../Journal.ts"
 
 export type JournalError = UnknownProject | UnknownTask | AmbiguousTask | UnknownCursor | SqlError
 

@@ -5,12 +5,12 @@ import type { Fragment } from "@effect/sql/Statement"
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { eventIdOf } from "../domain/digest.ts"
-import { LIMITS } from "../domain/event.ts"
-import { asLabel } from "../domain/naming.ts"
-import { ProjectId, TaskId, TurnKey } from "../domain/recordIds.ts"
-import { type BatchResult, type ImportProof, UploadEvent } from "../protocol/uploads.ts"
-import { Flag, rowsOf } from "../sql/rows.ts"
+import { eventIdOf } from "../../domain/digest.ts"
+import { LIMITS } from "../../domain/event.ts"
+import { asLabel } from "../../domain/naming.ts"
+import { ProjectId, TaskId, TurnKey } from "../../domain/recordIds.ts"
+import { type BatchResult, type ImportProof, UploadEvent } from "../../protocol/uploads.ts"
+import { Flag, rowsOf } from "../../sql/rows.ts"
 
 /** One request's events, and what to do with its answer. */
 export interface Sending {

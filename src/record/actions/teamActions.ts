@@ -1,14 +1,14 @@
 /** What a member does to a team, where that takes more than one request. */
 import * as Effect from "effect/Effect"
-import { fitting } from "../domain/naming.ts"
-import type { TeamId } from "../domain/recordIds.ts"
-import { NotFound } from "../protocol/errors.ts"
-import type { Invite, Team } from "../protocol/teams.ts"
-import type { Account } from "./Accounts.ts"
+import { fitting } from "../../domain/naming.ts"
+import type { TeamId } from "../../domain/recordIds.ts"
+import { NotFound } from "../../protocol/errors.ts"
+import type { Invite, Team } from "../../protocol/teams.ts"
+import type { Account } from "../Accounts.ts"
 import type { Action, Lookup } from "./action.ts"
-import type { TeamError } from "./serverLookups.ts"
-import { SyncClient } from "./SyncClient.ts"
-import { Uploader } from "./Uploader.ts"
+import type { TeamError } from "../sync/serverLookups.ts"
+import { SyncClient } from "../SyncClient.ts"
+import { Uploader } from "../Uploader.ts"
 
 /** So that this device stops stamping for a team that it has lost. */
 const learnRoutes = Effect.flatMap(Uploader, ({ sync }) => sync)

@@ -5,9 +5,9 @@ import * as HttpClientResponse from "@effect/platform/HttpClientResponse"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import * as Stream from "effect/Stream"
-import { EXPORT_HEADER, exportFormats, type ExportQuery } from "../protocol/export.ts"
-import { Changes, type FeedQuery } from "../protocol/reads.ts"
-import { ExportCutShort } from "./SyncClient.ts"
+import { EXPORT_HEADER, exportFormats, type ExportQuery } from "../../protocol/export.ts"
+import { Changes, type FeedQuery } from "../../protocol/reads.ts"
+import { ExportCutShort } from "../SyncClient.ts"
 
 /** A connection can die without a word, so one that stays silent this long is given up. */
 const SILENCE = "45 seconds"

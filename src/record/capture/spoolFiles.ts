@@ -4,9 +4,9 @@ import * as Schema from "effect/Schema"
 import * as Stream from "effect/Stream"
 import * as fs from "node:fs"
 import { basename, join } from "node:path"
-import { CURRENT, GONE, PROGRAM, WHOLE_SUFFIX } from "../codex/hooksLine.ts"
-import { randomId } from "../domain/digest.ts"
-import { rootReason } from "../sql/errors.ts"
+import { CURRENT, GONE, PROGRAM, WHOLE_SUFFIX } from "../../codex/hooksLine.ts"
+import { randomId } from "../../domain/digest.ts"
+import { rootReason } from "../../sql/errors.ts"
 
 export class SpoolUnusable extends Schema.TaggedError<SpoolUnusable>()("SpoolUnusable", {
   path: Schema.String,

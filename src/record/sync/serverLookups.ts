@@ -1,9 +1,9 @@
 /** Finds on the server what a person named. When several fit, none is chosen. */
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { fitting, idPrefix } from "../domain/naming.ts"
-import { TaskId, type TeamId } from "../domain/recordIds.ts"
-import { foldTyped, oneLine } from "../domain/text.ts"
+import { fitting, idPrefix } from "../../domain/naming.ts"
+import { TaskId, type TeamId } from "../../domain/recordIds.ts"
+import { foldTyped, oneLine } from "../../domain/text.ts"
 import type {
   DeviceInactive,
   InvalidCursor,
@@ -12,14 +12,14 @@ import type {
   NotFound,
   RoleRequired,
   StaleVersion,
-} from "../protocol/errors.ts"
-import type { EventPage, PageQuery, Project } from "../protocol/reads.ts"
-import type { Member, Team } from "../protocol/teams.ts"
-import type { Device } from "../protocol/uploads.ts"
-import type { Account } from "./Accounts.ts"
-import type { Lookup } from "./action.ts"
-import { UnknownProject, UnknownTask } from "./Journal.ts"
-import { type Server, SyncClient } from "./SyncClient.ts"
+} from "../../protocol/errors.ts"
+import type { EventPage, PageQuery, Project } from "../../protocol/reads.ts"
+import type { Member, Team } from "../../protocol/teams.ts"
+import type { Device } from "../../protocol/uploads.ts"
+import type { Account } from "../Accounts.ts"
+import type { Lookup } from "../actions/action.ts"
+import { UnknownProject, UnknownTask } from "../Journal.ts"
+import { type Server, SyncClient } from "../SyncClient.ts"
 
 const choice = {
   typed: Schema.String,

@@ -4,12 +4,12 @@ import type { SqlError } from "@effect/sql/SqlError"
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { cutToLimit, type EventKind, storable } from "../domain/event.ts"
-import { mask } from "../domain/masking.ts"
-import type { TaskId, TurnKey } from "../domain/recordIds.ts"
-import { type Destination, turnOrderOf } from "../domain/stamping.ts"
-import { positionOf, summarizeAll, type TaskSummary } from "../domain/taskSummary.ts"
-import { rowsOf } from "../sql/rows.ts"
+import { cutToLimit, type EventKind, storable } from "../../domain/event.ts"
+import { mask } from "../../domain/masking.ts"
+import type { TaskId, TurnKey } from "../../domain/recordIds.ts"
+import { type Destination, turnOrderOf } from "../../domain/stamping.ts"
+import { positionOf, summarizeAll, type TaskSummary } from "../../domain/taskSummary.ts"
+import { rowsOf } from "../../sql/rows.ts"
 
 export interface Arrival {
   readonly task: OpenTask

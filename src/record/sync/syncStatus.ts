@@ -1,13 +1,13 @@
 import type { SqlError } from "@effect/sql/SqlError"
 import type { ConfigError } from "effect/ConfigError"
 import * as Effect from "effect/Effect"
-import { type Counts, type Obstacle, type SyncState, syncStateOf, wasChosen } from "../domain/syncState.ts"
-import { Accounts } from "./Accounts.ts"
-import { Collector } from "./Collector.ts"
-import { Intents } from "./Intents.ts"
-import { Outbox, type Tally } from "./Outbox.ts"
-import { type CodexHome, Recording } from "./Recording.ts"
-import type { SpoolUnusable } from "./Spool.ts"
+import { type Counts, type Obstacle, type SyncState, syncStateOf, wasChosen } from "../../domain/syncState.ts"
+import { Accounts } from "../Accounts.ts"
+import { Collector } from "../Collector.ts"
+import { Intents } from "../Intents.ts"
+import { Outbox, type Tally } from "../Outbox.ts"
+import { type CodexHome, Recording } from "../Recording.ts"
+import type { SpoolUnusable } from "../Spool.ts"
 
 type Reasons = Readonly<Record<string, number>>
 

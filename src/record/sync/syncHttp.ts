@@ -13,10 +13,10 @@ import * as Schedule from "effect/Schedule"
 import type { Mutable } from "effect/Types"
 import * as Http from "node:http"
 import * as Https from "node:https"
-import { RateLimited, ServerUnavailable } from "../protocol/errors.ts"
-import type { Changes } from "../protocol/reads.ts"
-import { SyncApi } from "../protocol/SyncApi.ts"
-import { rootReason } from "../sql/errors.ts"
+import { RateLimited, ServerUnavailable } from "../../protocol/errors.ts"
+import type { Changes } from "../../protocol/reads.ts"
+import { SyncApi } from "../../protocol/SyncApi.ts"
+import { rootReason } from "../../sql/errors.ts"
 import {
   type Api,
   type Server,
@@ -24,7 +24,7 @@ import {
   type SyncClient,
   UnexpectedAnswer,
   type WireError,
-} from "./SyncClient.ts"
+} from "../SyncClient.ts"
 
 const agents: NodeHttpClient.HttpAgent = {
   [NodeHttpClient.HttpAgentTypeId]: NodeHttpClient.HttpAgentTypeId,

@@ -4,10 +4,10 @@ import type { SqlError } from "@effect/sql/SqlError"
 import type { Fragment } from "@effect/sql/Statement"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import type { ProjectId, TeamId } from "../domain/recordIds.ts"
-import { rowsOf } from "../sql/rows.ts"
-import type { Account } from "./Accounts.ts"
-import { exclusionsInTables } from "./policyInTables.ts"
+import type { ProjectId, TeamId } from "../../domain/recordIds.ts"
+import { rowsOf } from "../../sql/rows.ts"
+import type { Account } from "../Accounts.ts"
+import { exclusionsInTables } from "../capture/policyInTables.ts"
 
 export interface ImportScope {
   /** Null is every project. */

@@ -3,10 +3,10 @@ import type { SqlClient } from "@effect/sql/SqlClient"
 import type { SqlError } from "@effect/sql/SqlError"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { TaskId } from "../domain/recordIds.ts"
-import type { Snippet } from "../domain/search.ts"
-import { LongText, longText } from "../sql/longText.ts"
-import { rowsOf } from "../sql/rows.ts"
+import { TaskId } from "../../domain/recordIds.ts"
+import type { Snippet } from "../../domain/search.ts"
+import { LongText, longText } from "../../sql/longText.ts"
+import { rowsOf } from "../../sql/rows.ts"
 
 /** Keeps the tasks that match, each with the snippet of its latest match. */
 type Searcher = <Task extends { readonly id: TaskId }>(
@@ -17,7 +17,7 @@ const textRows = rowsOf(Schema.Struct({ task: TaskId, texts: LongText }))
 
 export const searcher: (sql: SqlClient, typed: string) => Effect.Effect<Searcher> = Effect.fnUntraced(
   function* (sql, typed) {
-    const { parseSearch, snippetOf } = yield* Effect.promise(() => import("../domain/search.ts"))
+    const { parseSearch, snippetOf } = yield* Effect.promise(() => import("../../domain/search.ts"))
     const search = parseSearch(typed)
     if (search === undefined) return () => Effect.succeed([])
     const firstMatch = (texts: ReadonlyArray<string>): Snippet | undefined =>

@@ -2,9 +2,9 @@ import type { SqlClient } from "@effect/sql/SqlClient"
 import type { SqlError } from "@effect/sql/SqlError"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { ProjectId, RouteId, TaskId } from "../domain/recordIds.ts"
-import { CapturePolicy, isExcluded } from "../domain/stamping.ts"
-import { firstRowOf, Flag, rowsOf } from "../sql/rows.ts"
+import { ProjectId, RouteId, TaskId } from "../../domain/recordIds.ts"
+import { CapturePolicy, isExcluded } from "../../domain/stamping.ts"
+import { firstRowOf, Flag, rowsOf } from "../../sql/rows.ts"
 import { folderOfProject } from "./locateProject.ts"
 
 const accountRow = firstRowOf(CapturePolicy.fields.account)

@@ -3,10 +3,10 @@ import type { SqlClient } from "@effect/sql/SqlClient"
 import type { SqlError } from "@effect/sql/SqlError"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { rowsOf } from "../sql/rows.ts"
-import type { Account } from "./Accounts.ts"
+import { rowsOf } from "../../sql/rows.ts"
+import type { Account } from "../Accounts.ts"
 import { type Gaps, gapsOf, type ImportScope } from "./importScope.ts"
-import { folderOfProject } from "./locateProject.ts"
+import { folderOfProject } from "../capture/locateProject.ts"
 import { ImportResult } from "./manifest.ts"
 
 type Counted = Readonly<Record<string, number>>

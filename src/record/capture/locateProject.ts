@@ -6,10 +6,10 @@ import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import { existsSync, readFileSync, realpathSync } from "node:fs"
 import { basename, dirname, join, resolve } from "node:path"
-import { randomId } from "../domain/digest.ts"
-import { asLabel } from "../domain/naming.ts"
-import { ProjectId } from "../domain/recordIds.ts"
-import { firstRowOf } from "../sql/rows.ts"
+import { randomId } from "../../domain/digest.ts"
+import { asLabel } from "../../domain/naming.ts"
+import { ProjectId } from "../../domain/recordIds.ts"
+import { firstRowOf } from "../../sql/rows.ts"
 
 export interface Place {
   /** The folder that was asked about, with links resolved. */

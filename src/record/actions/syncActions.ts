@@ -1,17 +1,17 @@
 /** Starting and stopping sync. A stop holds on this device at once, and is kept until the server confirms it. */
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import type { DeviceId, TaskId } from "../domain/recordIds.ts"
-import { haltOnPause } from "../domain/syncState.ts"
-import type { DeviceInactive, NotFound, PlanRefused, ShareRefused } from "../protocol/errors.ts"
-import type { Plan } from "../protocol/plans.ts"
-import type { Device } from "../protocol/uploads.ts"
-import { type Account, Accounts, type SignedOut } from "./Accounts.ts"
+import type { DeviceId, TaskId } from "../../domain/recordIds.ts"
+import { haltOnPause } from "../../domain/syncState.ts"
+import type { DeviceInactive, NotFound, PlanRefused, ShareRefused } from "../../protocol/errors.ts"
+import type { Plan } from "../../protocol/plans.ts"
+import type { Device } from "../../protocol/uploads.ts"
+import { type Account, Accounts, type SignedOut } from "../Accounts.ts"
 import type { Action } from "./action.ts"
-import { Intents } from "./Intents.ts"
-import { SyncClient, UnexpectedAnswer } from "./SyncClient.ts"
-import type { RoundError } from "./syncRound.ts"
-import { Uploader } from "./Uploader.ts"
+import { Intents } from "../Intents.ts"
+import { SyncClient, UnexpectedAnswer } from "../SyncClient.ts"
+import type { RoundError } from "../sync/syncRound.ts"
+import { Uploader } from "../Uploader.ts"
 
 export class SyncNotEnabled extends Schema.TaggedError<SyncNotEnabled>()("SyncNotEnabled", {}) {}
 

@@ -4,11 +4,11 @@ import * as Queue from "effect/Queue"
 import * as Schedule from "effect/Schedule"
 import type * as Scope from "effect/Scope"
 import * as Stream from "effect/Stream"
-import { logFailure } from "../domain/logFailure.ts"
-import { checksInUnasked, mayPass, RENEW_LEASE_MILLIS } from "../domain/syncState.ts"
-import { Collector } from "./Collector.ts"
+import { logFailure } from "../../domain/logFailure.ts"
+import { checksInUnasked, mayPass, RENEW_LEASE_MILLIS } from "../../domain/syncState.ts"
+import { Collector } from "../Collector.ts"
 import { delayAskedBy } from "./syncRound.ts"
-import { Uploader } from "./Uploader.ts"
+import { Uploader } from "../Uploader.ts"
 
 const backoff = Schedule.exponential("500 millis").pipe(
   Schedule.union(Schedule.spaced(RENEW_LEASE_MILLIS)),
