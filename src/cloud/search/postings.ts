@@ -34,6 +34,13 @@ class List {
   pk = 0
   task = -1
 
+  emptied(): this {
+    this.end = 0
+    this.pk = 0
+    this.task = -1
+    return this
+  }
+
   add(token: number, pk: number, task: number): void {
     let { end } = this
     if (end + LONGEST_POSTING > this.bytes.length) this.bytes = Buffer.concat([this.bytes], 2 * end)
@@ -48,6 +55,9 @@ class List {
     this.task = task
   }
 }
+
+/** Kept from round to round. The collector is slow to free buffers, so a flood would otherwise pile up many rounds' worth. */
+const spareLists: Array<List> = []
 
 export interface Bucket {
   readonly places: string
@@ -69,7 +79,7 @@ export const bucketsOf = (
   events: ReadonlyArray<{ readonly pk: number; readonly task: string; readonly text: string }>,
   count: number,
 ): ReadonlyArray<Bucket> => {
-  const lists = Array.from({ length: count * LISTS_PER_BUCKET }, () => new List())
+  const lists = Array.from({ length: count * LISTS_PER_BUCKET }, (_, at) => (spareLists[at] ??= new List()).emptied())
   // Far quicker than a Set. The few repeats that it lets through do no harm.
   const recent = new Int32Array(4096)
   Object.values(Arr.groupBy(events, ({ task }) => task)).forEach((ofTask, task) => {
