@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, describe, expect, it } from "vitest"
+import { query } from "../data/operator.ts"
 import { engines } from "../support/postgres.ts"
 import { enrol, newId, startServer } from "../support/server.ts"
 
@@ -159,6 +160,16 @@ describe.each(engines)("the private record on %s", (engine) => {
     await author.post(`/devices/${original.id}/release`, original.proof)
     await copy.checkIn()
     expect(await copy.upload(copy.event())).toEqual(["accepted"])
+    expect((await original.send([original.event()])).body._tag).toBe("LeaseNotHeld")
+  })
+
+  it("a lease that has run out, as on a replica whose clock is ahead, is its holder's until another takes it", async () => {
+    const original = await enrol(author)
+    const copy = await enrol(author, { ...original, holder: "copy" })
+    await query(server.database, `UPDATE devices SET lease_until = 1 WHERE id = '${original.id}'`)
+    expect((await copy.send([copy.event()])).body._tag).toBe("LeaseNotHeld")
+    expect(await original.upload(original.event())).toEqual(["accepted"])
+    expect((await copy.checkIn()).leaseBusyForMs).toBe(0)
     expect((await original.send([original.event()])).body._tag).toBe("LeaseNotHeld")
   })
 

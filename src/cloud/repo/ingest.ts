@@ -250,7 +250,8 @@ export const ingest: (
   )
   if (device.state === "revoked") return yield* new DeviceInactive({ reason: "revoked" })
   if (!device.active) return yield* new DeviceInactive({ reason: "switched" })
-  if (device.leaseHolder !== batch.proof.holder || device.leaseUntil <= now) {
+  // Its end only lets another take it. Refusing its holder too would starve a device among replicas whose clocks differ.
+  if (device.leaseHolder !== batch.proof.holder) {
     return yield* new LeaseNotHeld({ retryAfterMs: Math.max(0, device.leaseUntil - now) })
   }
 
