@@ -170,14 +170,16 @@ export const layer: Layer.Layer<Conversations, never, Needs> = Layer.scoped(
 
     const send = Effect.fnUntraced(function* (thread: ManagedThread, prompt: Prompt, created: boolean) {
       const { surface, messageId } = prompt
-      const known = taken.get(messageId)
+      // One message can mention the bots of two assistants.
+      const key = `${thread.assistant} ${messageId}`
+      const known = taken.get(key)
       if (known?.noted) return known.noted
       const codex = yield* access.client(prompt.assistant)
       const earlier =
         known?.turn ?? (prompt.recovered && !created ? yield* turnHolding(codex, thread, messageId) : undefined)
       const running = yield* awaited.inThread(thread.id)
       const turn = earlier ?? (yield* startTurn(codex, thread, prompt))
-      taken.set(messageId, { turn })
+      taken.set(key, { turn })
       const { id, handle, assistant } = thread
       const steered = running.some((each) => each.turn === turn)
       const sent: Sent = { handle, created, steered, waiting: approvals.waitsIn(id) }
@@ -189,7 +191,7 @@ export const layer: Layer.Layer<Conversations, never, Needs> = Layer.scoped(
           audience.tell({ assistant, surface, handle, turn, messageId, notice: { _tag: "Working", thread: id } }),
         ]),
       )
-      taken.set(messageId, { turn, noted: sent })
+      taken.set(key, { turn, noted: sent })
       for (const oldest of Iterable.take(taken.keys(), taken.size - MESSAGES_REMEMBERED)) taken.delete(oldest)
       // That turn may be over, and then no notification will come for it.
       if (earlier !== undefined) yield* signal.notify

@@ -156,6 +156,23 @@ it.scopedLive("a turn that has only just begun is not taken for lost when the ho
   return inHost(manyAtOnce, ({ notice }) => Effect.sync(() => notice._tag !== "Working" && ends.push(notice._tag)))
 })
 
+it.scopedLive("a message that mentions two assistants reaches each of them", () =>
+  inHost(
+    Effect.fnUntraced(function* (world) {
+      const [conversations, maker, hints] = yield* Effect.all([Conversations, AssistantMaker.AssistantMaker, HostHints])
+      const handles = new Set()
+      for (const [name, workspace] of Object.entries({ shop: world.workspace, blog: world.otherWorkspace })) {
+        const assistant = yield* maker.add({ name, workspace })
+        yield* hints.lookAgain
+        const prompt = { assistant, surface: "feishu:oc_a", messageId: "om_1", text: "for both" }
+        handles.add((yield* conversations.prompt(prompt)).handle)
+      }
+      expect(handles.size).toBe(2)
+      yield* Effect.promise(() => eventually(() => world.model.prompts().length === 2))
+    }),
+  ),
+)
+
 it.scopedLive("T19 a message is refused when its thread is taken over while Codex loads it", () =>
   inHost(
     Effect.fnUntraced(function* (world) {
